@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from ada_verify.errors import InputError
 
 if TYPE_CHECKING:
-    from ada_verify.auditing.accuracy.explore_api import explore
     from ada_verify.auditing.api import assert_keeps_promise, audit
-    from ada_verify.auditing.replay_api import replay
+    from ada_verify.auditing.explore.api import explore
+    from ada_verify.auditing.replay import replay
     from ada_verify.gate.api import check
-    from ada_verify.holdout.vault import Vault
     from ada_verify.planning.api import plan
     from ada_verify.proofs.statements.api import derive, prove
     from ada_verify.reporting.api import report
+    from ada_verify.vault.vault import Vault
 
 __all__ = [
     "InputError",
@@ -35,15 +35,15 @@ __all__ = [
 
 # SymPy, SciPy and z3 take seconds to import, so each name loads on first use.
 _HOMES = {
-    "Vault": "holdout.vault",
+    "Vault": "vault.vault",
     "assert_keeps_promise": "auditing.api",
     "audit": "auditing.api",
     "check": "gate.api",
     "derive": "proofs.statements.api",
-    "explore": "auditing.accuracy.explore_api",
+    "explore": "auditing.explore.api",
     "plan": "planning.api",
     "prove": "proofs.statements.api",
-    "replay": "auditing.replay_api",
+    "replay": "auditing.replay",
     "report": "reporting.api",
 }
 

@@ -19,7 +19,7 @@ from tabulate import tabulate
 
 from ada_verify.analysts.accuracy.named import NAMED_ATTACKS
 from ada_verify.analysts.accuracy.runs import largest_errors
-from ada_verify.analysts.accuracy.seeds import known_shapes
+from ada_verify.analysts.accuracy.starts import known_shapes
 from ada_verify.game.rules import Game
 from ada_verify.mechanisms.registry import built_in
 

@@ -9,7 +9,7 @@ from multiprocessing import get_context
 
 import cvc5
 
-from ada_verify.gate.claims import judge_each, ledger
+from ada_verify.gate.claims import all_claims, judge_each
 from ada_verify.kernel import arithmetic
 from ada_verify.kernel.solver import Method, solve
 from ada_verify.proofs.failures import calling_line
@@ -34,7 +34,7 @@ def accepted_steps() -> dict[str, str]:
         return answer
 
     vars(arithmetic)["solve"] = recording
-    if failures := [each.failure for each in judge_each(ledger()).values() if each.failure]:
+    if failures := [each.failure for each in judge_each(all_claims()).values() if each.failure]:
         raise SystemExit("\n".join(failures))
     return steps
 

@@ -23,7 +23,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from ada_verify import InputError, Vault
-from ada_verify.mechanisms._account import Account
+from ada_verify.vault.account import Account
 
 ROWS, BETA, QUESTIONS_EACH = 400, 0.05, 12
 

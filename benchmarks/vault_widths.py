@@ -17,7 +17,7 @@ from sklearn.datasets import load_digits, make_classification
 from sklearn.tree import DecisionTreeClassifier
 from tabulate import tabulate
 
-from ada_verify.mechanisms._account import Account, StatedInterval
+from ada_verify.vault.account import Account, StatedInterval
 
 SIZES, BETA, STEPS, MORE_STEPS, RELEASES = (2_000, 10_000, 50_000), 0.05, 300, 1_000, 10
 TARGETS = {"all 300": 13.5, "all 1,000": 14.5, "10 releases": 11, "close": 7.2}

@@ -11,7 +11,13 @@ from ada_verify.gate.finite.distributions import Finite, binomial_deviation, coi
 from ada_verify.gate.finite.games import Query
 from ada_verify.gate.finite.numbers import Rational, total
 from ada_verify.gate.finite.strategies import laws, queries, rationals
-from ada_verify.gate.harness.accuracy import Contest, contests, fixed_contests, likely_error, named_contests
+from ada_verify.gate.harness.accuracy import (
+    AccuracyCase,
+    contests,
+    fixed_contests,
+    likely_error,
+    named_contests,
+)
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_most, exactly
 from ada_verify.gate.harness.experiments import Quantile
@@ -92,7 +98,7 @@ def samples_for_independent_coins(k: int, alpha: Rational, beta: Rational) -> Co
     contest=fixed_contests((200, 20), (50, 4)),
     beta=betas,
 )
-def fixed_queries_error(contest: Contest, beta: float) -> Quantile:
+def fixed_queries_error(contest: AccuracyCase, beta: float) -> Quantile:
     """Exact answers to k fixed queries are all within sqrt(log(2k/beta)/(2n)), but for probability beta."""
     alpha = bounds.nonadaptive_error(n=contest.n, k=contest.k, beta=beta)
     return likely_error(contest, Empirical, beta=beta, at_most=alpha)
@@ -107,7 +113,7 @@ def fixed_queries_error(contest: Contest, beta: float) -> Quantile:
     contest=contests((500, 12), (100, 3)),
     beta=betas,
 )
-def splitting_error(contest: Contest, beta: float) -> Quantile:
+def splitting_error(contest: AccuracyCase, beta: float) -> Quantile:
     """On a fresh block for each query, the error is within sqrt(log(2k/beta)/(2 floor(n/k))) but for beta."""
     alpha = bounds.splitting_error(n=contest.n, k=contest.k, beta=beta)
     return likely_error(contest, partial(Splitting, k=contest.k), beta=beta, at_most=alpha)

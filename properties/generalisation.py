@@ -10,7 +10,7 @@ from ada_verify.gate.finite.distributions import mean
 from ada_verify.gate.finite.games import FiniteGame
 from ada_verify.gate.finite.strategies import finite_games
 from ada_verify.gate.harness.accuracy import (
-    Contest,
+    AccuracyCase,
     contests,
     last_gap,
     mean_error,
@@ -42,7 +42,7 @@ def stability_prevents_overfitting(game: FiniteGame) -> Comparison:
     sigma=st.sampled_from([0.15, 0.25]),
     query=st.sampled_from(["last", "worst"]),
 )
-def generalisation_gap(contest: Contest, sigma: float, query: Literal["last", "worst"]) -> Mean:
+def generalisation_gap(contest: AccuracyCase, sigma: float, query: Literal["last", "worst"]) -> Mean:
     """The last query, or the worst answered, overfits by at most sqrt(k)/(2 n sigma) on average."""
     bound = bounds.generalisation(n=contest.n, k=contest.k, sigma=sigma)
     gap = last_gap if query == "last" else worst_gap
@@ -57,7 +57,7 @@ def generalisation_gap(contest: Contest, sigma: float, query: Literal["last", "w
     known=[{"contest": contest} for contest in named_contests(400, 50)],
     contest=contests((400, 50), (150, 20), (50, 2)),
 )
-def expected_largest_error(contest: Contest) -> Mean:
+def expected_largest_error(contest: AccuracyCase) -> Mean:
     """At the optimal sigma, the largest error is at most 2 sqrt(sqrt(k log k)/n) on average."""
     n, k = contest.n, contest.k
     mechanism = partial(Gaussian, sigma=bounds.optimal_sigma(n=n, k=k))

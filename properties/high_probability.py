@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ada_verify import bounds
 from ada_verify.analysts.accuracy.attack import Attack
-from ada_verify.gate.harness.accuracy import Contest, contests, last_gap, likely_error, named_contest
+from ada_verify.gate.harness.accuracy import AccuracyCase, contests, last_gap, likely_error, named_contest
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_most, exactly
 from ada_verify.gate.harness.experiments import Quantile
@@ -24,7 +24,7 @@ from ada_verify.strategies import accuracy_analysts
     sigma=st.sampled_from([1.0, 0.3]),
     seed=st.integers(0, 999),
 )
-def clipping_adds_no_error(contest: Contest, sigma: float, seed: int) -> list[Comparison]:
+def clipping_adds_no_error(contest: AccuracyCase, sigma: float, seed: int) -> list[Comparison]:
     """Given the same noise, a clipped answer is never further from the truth than the unclipped one."""
     run = contest.play(partial(Gaussian, sigma=sigma), np.random.default_rng(seed))
     plain, clipped = (
@@ -50,7 +50,7 @@ def theorem_1_error(analyst: Attack, alpha: float) -> Quantile:
     """With n >= sqrt(k log k)/(alpha/200)^2 records, the error exceeds alpha in at most 1% of runs."""
     n, k = math.ceil(bounds.theorem_1_samples(k=3, alpha=alpha)), 3
     mechanism = partial(Gaussian, sigma=bounds.optimal_sigma(n=n, k=k), clip=True)
-    return likely_error(Contest(n, k, analyst), mechanism, beta=0.01, at_most=alpha)
+    return likely_error(AccuracyCase(n, k, analyst), mechanism, beta=0.01, at_most=alpha)
 
 
 @estimated(
@@ -67,7 +67,7 @@ def theorem_5_error(analyst: Attack, alpha: float, beta: float) -> Quantile:
     k = 8
     n = math.ceil(bounds.theorem_5_samples(k=k, alpha=alpha, beta=beta))
     mechanism = partial(Gaussian, sigma=bounds.theorem_5_sigma(k=k, alpha=alpha, beta=beta), clip=True)
-    return likely_error(Contest(n, k, analyst), mechanism, beta=beta, at_most=alpha)
+    return likely_error(AccuracyCase(n, k, analyst), mechanism, beta=beta, at_most=alpha)
 
 
 def private_sigma(n: int, k: int, epsilon: float, delta: float) -> float:
@@ -92,7 +92,7 @@ def private_transcript_generalises(analyst: Attack) -> Quantile:
     mechanism = partial(Gaussian, sigma=private_sigma(n, k, epsilon, delta))
     return Quantile(
         quantity="the 1 - delta/eps quantile of the last gap",
-        draw=Contest(n, k, analyst).draws(mechanism, lambda run: abs(last_gap(run))),
+        draw=AccuracyCase(n, k, analyst).draws(mechanism, lambda run: abs(last_gap(run))),
         beta=bounds.lemma_7_probability(epsilon=epsilon, delta=delta),
         bound=bounds.lemma_7_error(epsilon=epsilon),
     )

@@ -11,7 +11,7 @@ from ada_verify import bounds
 from ada_verify.analysts.accuracy.attack import Attack, attack_if_valid
 from ada_verify.analysts.accuracy.populations import OnUniverse
 from ada_verify.gate.finite.closed_forms import positive_minimiser
-from ada_verify.gate.harness.accuracy import Contest, contests, likely_error, mean_error, named_contest
+from ada_verify.gate.harness.accuracy import AccuracyCase, contests, likely_error, mean_error, named_contest
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, equal, exactly
 from ada_verify.gate.harness.experiments import Mean, Quantile
@@ -49,7 +49,7 @@ def error_without_noise(n: int, k: int) -> float:
     known=[{"contest": named_contest("digit-packing", 400, 50)}],
     contest=contests((400, 50)),
 )
-def noise_lowers_the_error(contest: Contest) -> Mean:
+def noise_lowers_the_error(contest: AccuracyCase) -> Mean:
     """With noise of k^(1/4)/sqrt(n), no analyst gets 2/3 of the error that one gets on exact answers."""
     n, k = contest.n, contest.k
     mechanism = partial(Gaussian, sigma=bounds.rate_sigma(n=n, k=k))
@@ -77,4 +77,4 @@ def multiplicative_weights_error(analyst: Attack, size: int) -> Quantile:
     k, alpha = 30, 0.3
     n = math.ceil(100 * math.sqrt(math.log(size)) * math.log(k) / alpha**3)
     mechanism = partial(MultiplicativeWeights, epsilon=1, delta=0.001, alpha=alpha, size=size)
-    return likely_error(Contest(n, k, analyst), mechanism, beta=0.1, at_most=alpha)
+    return likely_error(AccuracyCase(n, k, analyst), mechanism, beta=0.1, at_most=alpha)

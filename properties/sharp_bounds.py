@@ -12,7 +12,7 @@ from ada_verify.gate.finite.games import FiniteGame
 from ada_verify.gate.finite.numbers import Rational
 from ada_verify.gate.finite.strategies import finite_games, noisy_coins, rationals
 from ada_verify.gate.harness.accuracy import (
-    Contest,
+    AccuracyCase,
     contests,
     last_gap,
     likely_error,
@@ -54,7 +54,7 @@ def centred_gap(mu: Rational, beta: Rational) -> arb:
 
 
 @attacked("tail-bound")
-def tail_bound_error(contest: Contest, sigma: float, beta: float) -> Quantile:
+def tail_bound_error(contest: AccuracyCase, sigma: float, beta: float) -> Quantile:
     """Against Gaussian noise, the largest error exceeds the tail bound with probability at most beta."""
     alpha = float(tail_bound(contest.n, contest.k, sigma, beta))
     return likely_error(contest, partial(Gaussian, sigma=sigma), beta=beta, at_most=alpha)
@@ -72,7 +72,7 @@ def tail_gap_in_finite_games(game: FiniteGame, beta: Rational) -> Comparison:
 
 
 @attacked("centred-bound")
-def centred_bound_error(contest: Contest, sigma: float, beta: float) -> Quantile:
+def centred_bound_error(contest: AccuracyCase, sigma: float, beta: float) -> Quantile:
     """Against Gaussian noise, the largest error exceeds the centred bound with probability at most beta."""
     alpha = float(centred_bound(contest.n, contest.k, sigma, beta))
     return likely_error(contest, partial(Gaussian, sigma=sigma), beta=beta, at_most=alpha)
@@ -107,7 +107,7 @@ def one_bit_nearly_attains_it(mu: Rational) -> list[Comparison]:
     contest=contests((60, 16), (30, 8)),
     sigma=st.sampled_from([0.15, 0.25]),
 )
-def centred_generalisation_gap(contest: Contest, sigma: float) -> Mean:
+def centred_generalisation_gap(contest: AccuracyCase, sigma: float) -> Mean:
     """The last query overfits by at most sqrt(k)/(4 n sigma) on average."""
     bound = bounds.centred_generalisation(n=contest.n, k=contest.k, sigma=sigma)
     return mean_gap(contest, partial(Gaussian, sigma=sigma), last_gap, at_most=bound)

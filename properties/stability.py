@@ -9,7 +9,7 @@ from ada_verify.gate.finite.numbers import Rational
 from ada_verify.gate.finite.strategies import magnitudes
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_most, exactly
-from ada_verify.gate.harness.privacy import Divergence, Duel, divergence, duels, plain_duels
+from ada_verify.gate.harness.privacy import Divergence, PrivacyCase, divergence, duels, plain_duels
 from ada_verify.mechanisms import Gaussian
 
 # With these, k/(n sigma)^2 runs from 0.1 to 1.6: runs can show a divergence of that size, and no larger.
@@ -26,7 +26,7 @@ sigmas = st.sampled_from([0.125, 0.08, 0.16])
     duel=games,
     sigma=sigmas,
 )
-def transcript_kl(duel: Duel, sigma: float) -> Divergence:
+def transcript_kl(duel: PrivacyCase, sigma: float) -> Divergence:
     """On neighbouring samples, the KL divergence of the transcripts is at most k/(2 n^2 sigma^2)."""
     bound = bounds.transcript_kl(n=duel.n, k=duel.k, sigma=sigma)
     return divergence("kl", duel, partial(Gaussian, sigma=sigma), at_most=bound)
@@ -42,7 +42,7 @@ def transcript_kl(duel: Duel, sigma: float) -> Divergence:
     sigma=sigmas,
     delta=st.sampled_from([0.001, 0.01, 0.1]),
 )
-def transcript_privacy_loss(duel: Duel, sigma: float, delta: float) -> Divergence:
+def transcript_privacy_loss(duel: PrivacyCase, sigma: float, delta: float) -> Divergence:
     """The transcript is (epsilon, delta)-differentially private, at Lemma 6's epsilon."""
     epsilon = bounds.transcript_epsilon(n=duel.n, k=duel.k, sigma=sigma, delta=delta)
     return divergence("epsilon", duel, partial(Gaussian, sigma=sigma), delta=delta, at_most=epsilon)

@@ -11,7 +11,7 @@ from ada_verify.gate.finite.distributions import upper_quantile
 from ada_verify.gate.finite.games import FiniteGame
 from ada_verify.gate.finite.numbers import Rational
 from ada_verify.gate.finite.strategies import accurate_games, finite_games, rationals
-from ada_verify.gate.harness.accuracy import Contest, contests, likely_error
+from ada_verify.gate.harness.accuracy import AccuracyCase, contests, likely_error
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_most, exactly
 from ada_verify.gate.harness.experiments import Quantile
@@ -78,7 +78,7 @@ def pure_transfer(game: FiniteGame, beta: Rational, eta: Rational) -> Comparison
     contest=contests((2_000, 8), (1_000, 2)),
     scale=st.sampled_from([0.04, 0.02]),
 )
-def pure_transfer_for_laplace_noise(contest: Contest, scale: float) -> Quantile:
+def pure_transfer_for_laplace_noise(contest: AccuracyCase, scale: float) -> Quantile:
     """So it is for the Laplace mechanism, whose eps is k/(n scale) and whose alpha is scale log(k/beta)."""
     n, k, beta, eta = contest.n, contest.k, 0.1, 0.1
     alpha, epsilon = scale * math.log(k / beta), k / (n * scale)

@@ -13,13 +13,13 @@ from ada_verify.bounds.compiled import rational
 from ada_verify.bounds.vault import ladder_error
 from ada_verify.gate.finite.numbers import Rational
 from ada_verify.gate.finite.strategies import rationals
-from ada_verify.gate.harness.accuracy import Contest, contests, likely_error, named_contest
+from ada_verify.gate.harness.accuracy import AccuracyCase, contests, likely_error, named_contest
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_most, exactly
 from ada_verify.gate.harness.experiments import Experiment, Mean
 from ada_verify.gate.harness.vault_attacks import Method, finds_a_false_gain, overfit
 from ada_verify.mechanisms import Ladder
-from ada_verify.mechanisms._account import Account
+from ada_verify.vault.account import Account
 
 BETA = 0.05
 attack = partial(estimated, "vault-sound", examples=2, screen=1)
@@ -83,7 +83,7 @@ def a_gain_not_shown_is_paid_for(n: int) -> Experiment:
     contest=contests((400, 20), error="best-min"),
     step=st.sampled_from([0.05, 0.02]),
 )
-def ladder_stays_near_the_best(contest: Contest, step: float) -> Experiment:
+def ladder_stays_near_the_best(contest: AccuracyCase, step: float) -> Experiment:
     """In 95% of runs, every answer of the Ladder is within its bound of the lowest true loss so far."""
     bound = ladder_error(n=contest.n, k=contest.k, step=step, beta=BETA)
     return likely_error(contest, partial(Ladder, step=step), beta=BETA, at_most=bound)

@@ -21,7 +21,7 @@ ANSWERED, REFUSED = 0, 1
 SCALARS = {float, bool, np.float64, np.float32, np.int64, np.bool_}
 
 # A leaf's name, or a position among the answer's numbers. A plain number is at position 0.
-Column: TypeAlias = str | int
+LeafKey: TypeAlias = str | int
 Indices: TypeAlias = NDArray[np.intp]
 
 # The most values that a recorder holds before it is full, and the most that one table may have.
@@ -43,7 +43,7 @@ class Transcripts:
     marks: NDArray[np.int64]
     asked: NDArray[np.int64]
     decimals: int
-    columns: tuple[Column, ...] = (0,)
+    columns: tuple[LeafKey, ...] = (0,)
     exceptions: Mapping[Raised, int] = field(default_factory=dict)
 
     @property
@@ -53,7 +53,7 @@ class Transcripts:
             len(self.marks), answered, refused, self.marks.size - answered - refused, self.exceptions
         )
 
-    def column(self, column: Column) -> Values:
+    def column(self, column: LeafKey) -> Values:
         if column in self.columns:
             return self.values[:, :, self.columns.index(column)]
         return np.full(self.marks.shape, 0.0 if is_fact(column) else np.nan)
@@ -84,7 +84,7 @@ class Recorder:
     """
 
     def __init__(
-        self, columns: Sequence[Column] | None = None, addresses: Callable[[], Iterable[str]] = tuple
+        self, columns: Sequence[LeafKey] | None = None, addresses: Callable[[], Iterable[str]] = tuple
     ) -> None:
         self._fixed, self._addresses = columns is not None, addresses
         self._indices = {column: index for index, column in enumerate(columns or range(_POSITIONS))}

@@ -14,11 +14,11 @@ from ada_verify.common.junit import write_junit
 from ada_verify.common.processes import in_parallel
 from ada_verify.common.progress import progress_bar
 from ada_verify.errors import InputError, unknown_name
-from ada_verify.gate.claims import Judgement, judge_each, ledger
+from ada_verify.gate.claims import Judgement, all_claims, judge_each
 from ada_verify.gate.harness.registry import discover_properties, false_alarm_share, run_property
 from ada_verify.gate.harness.result import PropertyResult
 from ada_verify.gate.results import CheckedClaim, CheckResult, PromiseResult, junit_cases
-from ada_verify.gate.statements_file import UsersFile
+from ada_verify.gate.user_file.statements_file import UsersFile
 
 # More workers than this save little time, and each holds its own SymPy and SciPy.
 _MOST_JOBS_BY_DEFAULT = 4
@@ -59,14 +59,14 @@ def job_count(jobs: int | None) -> int:
 
 
 def _ids(names: Sequence[str]) -> list[str]:
-    known = dict.fromkeys([*ledger(), *(prop.claim for prop in discover_properties())])
+    known = dict.fromkeys([*all_claims(), *(prop.claim for prop in discover_properties())])
     return ids_among(names, known) if names else list(known)
 
 
 def _check_ids(
     ids: list[str], seed: int, jobs: int, progress: bool
 ) -> tuple[list[CheckedClaim], list[PromiseResult]]:
-    claim_ids = [each for each in ids if each in ledger()]
+    claim_ids = [each for each in ids if each in all_claims()]
     properties = [prop for prop in discover_properties() if prop.claim in ids]
     # Neighbouring claims share lemmas, which a worker proves once, so each worker gets a long run of them.
     run_length = -(-len(claim_ids) // max(jobs // 2, 1)) or 1

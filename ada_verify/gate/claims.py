@@ -23,7 +23,7 @@ class Entry:
 
 
 @cache
-def ledger() -> dict[str, Entry]:
+def all_claims() -> dict[str, Entry]:
     """Every claim by its id, in reading order."""
     package = import_module(_PACKAGE)
     files = [
@@ -66,10 +66,10 @@ def judge(claim: Claim) -> Judgement:
     if not verdicts:
         return Judgement("undecided", failure="the claim states nothing")
     verdict = next(each for each in _PRECEDENCE if each in verdicts)
-    if (verdict == "refuted") != (claim.repair in ledger()):
+    if (verdict == "refuted") != (claim.repair in all_claims()):
         return Judgement("undecided", failure="a refuted claim, and no other, names its repair in the ledger")
     return Judgement(verdict, tuple(sorted(part.id for part in claim.parts if isinstance(part, Quotation))))
 
 
 def judge_each(claim_ids: Iterable[str]) -> dict[str, Judgement]:
-    return {claim_id: judge(ledger()[claim_id].claim) for claim_id in claim_ids}
+    return {claim_id: judge(all_claims()[claim_id].claim) for claim_id in claim_ids}

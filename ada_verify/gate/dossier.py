@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ada_verify.gate.claims import Judgement, judge, ledger
+from ada_verify.gate.claims import Judgement, all_claims, judge
 from ada_verify.kernel.terms import as_term
 from ada_verify.proofs.outline import Math, Outline, lemmas_used, outline
 from ada_verify.proofs.theorems import Fault, Lemma, Quotation, Refutation, declared_lemmas
@@ -42,7 +42,7 @@ class Dossier:
 
 
 def dossier(claim_id: str) -> Dossier:
-    claim, topic = ledger()[claim_id].claim, ledger()[claim_id].topic
+    claim, topic = all_claims()[claim_id].claim, all_claims()[claim_id].topic
     judgement = judge(claim)
     argued = [] if judgement.failure else [part for part in claim.parts if not isinstance(part, Quotation)]
     titles = dict.fromkeys(used.note or "" for part in argued for used in lemmas_used(part.proof))
@@ -63,7 +63,7 @@ def dossier(claim_id: str) -> Dossier:
         lemmas=tuple(map(_outline, lemmas)),
         uses=tuple(
             other
-            for other, entry in ledger().items()
+            for other, entry in all_claims().items()
             if other != claim_id and any(part in lemmas for part in entry.claim.parts)
         ),
     )

@@ -10,7 +10,7 @@ from importlib import resources
 from itertools import chain
 from pathlib import Path
 
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 from ada_verify.kernel.syntax import definitions
 from ada_verify.kernel.terms import Term
 from ada_verify.notation import text
@@ -30,7 +30,7 @@ def snapshot_path() -> Path:
 
 
 def snapshot() -> str:
-    groups = {f"claim {claim_id}": entry.claim.parts for claim_id, entry in sorted(ledger().items())}
+    groups = {f"claim {claim_id}": entry.claim.parts for claim_id, entry in sorted(all_claims().items())}
     groups["behind a user's mechanism table"] = [
         lemma
         for _, lemma in sorted(declared_lemmas.items())

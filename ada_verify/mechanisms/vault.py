@@ -18,7 +18,7 @@ class InMemoryVault:
     def __init__(
         self, sample: Records, rng: np.random.Generator, beta: float = 0.05, *, runs: int | None = None
     ) -> None:
-        from ada_verify.mechanisms._account import Account  # No other mechanism needs Arb or the formulas.
+        from ada_verify.vault.account import Account  # No other mechanism needs Arb or the formulas.
 
         n = whole_number("n, which needs a record for each half,", len(sample), 2, MAX_N)
         self.sample, self.runs, beta = sample, runs, positive("beta", beta, below=1)

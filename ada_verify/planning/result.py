@@ -8,7 +8,7 @@ from ada_verify.planning.best_attack import BestAttack
 from ada_verify.planning.question import Guarantee
 
 if TYPE_CHECKING:
-    from ada_verify.holdout.guard import Holdout
+    from ada_verify.planning.holdout import Holdout
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Plan:
 
         Give no arrays if you will pass it the per-row scores yourself.
         """
-        from ada_verify.holdout.guard import Holdout  # A plan alone needs no NumPy, and starts faster.
+        from ada_verify.planning.holdout import Holdout  # A plan alone needs no NumPy, and starts faster.
 
         if self.alpha >= 1:
             warnings.warn(f"this holdout guarantees nothing: its plan's alpha is {self.alpha}", stacklevel=2)

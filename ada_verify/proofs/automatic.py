@@ -2,7 +2,7 @@
 
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import Theorem, assume, remark
-from ada_verify.proofs.logic import ProofError, conjuncts, facts_in_force
+from ada_verify.proofs.rules.logic import ProofError, conjuncts, facts_in_force
 from ada_verify.proofs.search.goals import cut
 from ada_verify.proofs.search.prover import search
 from ada_verify.proofs.steps import Reason, with_reasons

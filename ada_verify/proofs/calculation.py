@@ -9,8 +9,8 @@ from ada_verify.kernel.syntax import implies, reals
 from ada_verify.kernel.terms import Operand, Term, as_term, make
 from ada_verify.kernel.theorem import Theorem, modus_ponens, remark, transitivity
 from ada_verify.proofs.failures import calling_line
-from ada_verify.proofs.logic import ProofError, where
 from ada_verify.proofs.means import Range, averaged
+from ada_verify.proofs.rules.logic import ProofError, where
 from ada_verify.proofs.steps import Reason
 
 _DECISIVE_FIRST = ("lt", "le", "eq")

@@ -14,7 +14,7 @@ from ada_verify.kernel.theorem import (
     symmetry,
     unfold,
 )
-from ada_verify.proofs.logic import both, conjuncts, new_variable, suppose
+from ada_verify.proofs.rules.logic import both, conjuncts, new_variable, suppose
 from ada_verify.proofs.steps import Reason, establish, instances, show, with_reasons
 
 

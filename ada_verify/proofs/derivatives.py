@@ -5,8 +5,8 @@ from ada_verify.kernel.sorts import REAL
 from ada_verify.kernel.syntax import fn, forall, implies
 from ada_verify.kernel.terms import Operand, Term, as_term, fresh
 from ada_verify.kernel.theorem import Theorem, specialise
-from ada_verify.proofs.function_laws import product_of_nonnegatives
-from ada_verify.proofs.logic import eliminate, property_of, suppose
+from ada_verify.proofs.rules.function_laws import product_of_nonnegatives
+from ada_verify.proofs.rules.logic import eliminate, property_of, suppose
 from ada_verify.proofs.steps import Reason, show, use
 
 

@@ -10,7 +10,7 @@ from types import FrameType
 from ada_verify.kernel.sorts import BOOL, REAL, KernelError
 from ada_verify.kernel.terms import Term, subterms
 from ada_verify.notation import text
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.prover import counterexample
 from ada_verify.proofs.search.terms import connected
 

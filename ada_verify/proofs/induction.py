@@ -6,8 +6,8 @@ from ada_verify.kernel import laws
 from ada_verify.kernel.syntax import fn, natural
 from ada_verify.kernel.terms import Term, as_term, fresh, make
 from ada_verify.kernel.theorem import Theorem, remark, symmetry, transitivity, unfold
-from ada_verify.proofs.logic import names, suppose, where
-from ada_verify.proofs.rewriting import replaced
+from ada_verify.proofs.rules.logic import names, suppose, where
+from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.steps import Reason, show, use
 
 

@@ -6,8 +6,8 @@ from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import Theorem, remark
 from ada_verify.notation import text
 from ada_verify.notation.reading.constructs import integral_of
-from ada_verify.proofs.counting_laws import definition, linearly
-from ada_verify.proofs.logic import ProofError, facts_in_force
+from ada_verify.proofs.rules.counting_laws import definition, linearly
+from ada_verify.proofs.rules.logic import ProofError, facts_in_force
 from ada_verify.proofs.search.best_first import BestFirstSearch
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation
 from ada_verify.proofs.search.closed_forms.expansions import tidied

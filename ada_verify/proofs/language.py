@@ -73,7 +73,18 @@ from ada_verify.proofs.congruence import alike
 from ada_verify.proofs.derivatives import increasing, least_at
 from ada_verify.proofs.induction import by_induction, recursion
 from ada_verify.proofs.integrating import closed_form, integrated, simplest, worked_out
-from ada_verify.proofs.logic import (
+from ada_verify.proofs.means import (
+    Range,
+    as_test,
+    averaged,
+    dominated,
+    has_mean,
+    mean_at_most,
+    nested,
+    split,
+    sum_of_means,
+)
+from ada_verify.proofs.rules.logic import (
     Scope,
     arguments,
     at,
@@ -86,20 +97,8 @@ from ada_verify.proofs.logic import (
     where,
     written_out,
 )
-from ada_verify.proofs.means import (
-    Range,
-    as_test,
-    averaged,
-    dominated,
-    has_mean,
-    mean_at_most,
-    nested,
-    split,
-    sum_of_means,
-)
-from ada_verify.proofs.rewriting import replaced, restated
-from ada_verify.proofs.steps import Reason, exhibit, identity, instances, show, use
-from ada_verify.proofs.sympy_bridge import (
+from ada_verify.proofs.rules.rewriting import replaced, restated
+from ada_verify.proofs.rules.sympy_bridge import (
     coefficients,
     differentiated,
     in_factors,
@@ -107,6 +106,7 @@ from ada_verify.proofs.sympy_bridge import (
     stationary_point,
     summed,
 )
+from ada_verify.proofs.steps import Reason, exhibit, identity, instances, show, use
 from ada_verify.proofs.theorems import Claim, Lemma, Point, Quotation, refutation, theorem
 
 __all__ = [

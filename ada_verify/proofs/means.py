@@ -10,7 +10,7 @@ from ada_verify.kernel.syntax import clip, equal, expect, fn, index, integrable
 from ada_verify.kernel.terms import Operand, Term, as_term, make
 from ada_verify.kernel.theorem import Theorem, discharge, modus_ponens, remark, transitivity, unfold
 from ada_verify.notation import text
-from ada_verify.proofs.logic import (
+from ada_verify.proofs.rules.logic import (
     ProofError,
     both,
     conjuncts,
@@ -20,7 +20,7 @@ from ada_verify.proofs.logic import (
     where,
     written_out,
 )
-from ada_verify.proofs.rewriting import rewrite
+from ada_verify.proofs.rules.rewriting import rewrite
 from ada_verify.proofs.steps import Reason, establish, instances, integrable_too, show, use, with_reasons
 
 # A variable, and the distribution that it is drawn from or the length of the sum that it indexes.

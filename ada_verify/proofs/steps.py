@@ -22,8 +22,8 @@ from ada_verify.kernel.theorem import (
     unfold,
 )
 from ada_verify.notation import text
-from ada_verify.proofs import function_laws
-from ada_verify.proofs.logic import (
+from ada_verify.proofs.rules import function_laws
+from ada_verify.proofs.rules.logic import (
     ProofError,
     both,
     conjuncts,

@@ -9,7 +9,7 @@ from ada_verify.kernel.terms import Operand, Term, as_term
 from ada_verify.kernel.theorem import Theorem, remark
 from ada_verify.kernel.verdicts import Statement, Verdict, accept, reject
 from ada_verify.proofs.failures import located
-from ada_verify.proofs.logic import suppose, where
+from ada_verify.proofs.rules.logic import suppose, where
 from ada_verify.proofs.steps import Reason, show, use
 
 Argument = Callable[[], Sequence[Reason]]

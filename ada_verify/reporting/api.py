@@ -9,7 +9,7 @@ from pathlib import Path
 from ada_verify.common.arguments import MAX_SEED, whole_number
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.gate.api import job_count
-from ada_verify.gate.statements_file import UsersFile
+from ada_verify.gate.user_file.statements_file import UsersFile
 from ada_verify.reporting.document import Document
 from ada_verify.reporting.drawing import draw
 from ada_verify.reporting.findings import Findings

@@ -7,11 +7,11 @@ from typing import Any
 
 from ada_verify.common.processes import in_parallel
 from ada_verify.common.progress import progress_bar
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 from ada_verify.gate.dossier import Dossier, dossier
 from ada_verify.gate.harness.registry import discover_properties, false_alarm_share, run_property
 from ada_verify.gate.results import CheckResult
-from ada_verify.gate.statements_file import UsersFile
+from ada_verify.gate.user_file.statements_file import UsersFile
 from ada_verify.reporting.contents.claims import claim_link
 from ada_verify.reporting.contents.ledger import TITLE, gate_of, ledger_blocks
 from ada_verify.reporting.contents.statements import statement_blocks, statement_links
@@ -49,14 +49,16 @@ class Subject:
 def built_in_claims(*, experiments: bool, seed: int, jobs: int, progress: bool) -> Subject:
     share = false_alarm_share()
     # One worker takes all the proofs, since claims share most of their lemmas.
-    tasks: list[Callable[[], Any]] = [partial(_dossiers, list(ledger()))]
+    tasks: list[Callable[[], Any]] = [partial(_dossiers, list(all_claims()))]
     tasks += [partial(_attempt, *named, seed) for named in EXPERIMENTS.items() if experiments]
     tasks += [
         partial(run_property, p.name, seed=seed, false_alarm=share, replay=True)
         for p in discover_properties()
     ]
     outcomes = {}
-    with progress_bar("reporting", total=len(ledger()) + len(tasks) - 1, unit="parts", shown=progress) as bar:
+    with progress_bar(
+        "reporting", total=len(all_claims()) + len(tasks) - 1, unit="parts", shown=progress
+    ) as bar:
         for number, outcome in in_parallel(tasks, jobs):
             outcomes[number] = outcome
             bar.update(1 if number else len(outcome))

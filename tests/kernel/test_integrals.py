@@ -30,7 +30,7 @@ from ada_verify.kernel.syntax import (
 )
 from ada_verify.kernel.terms import as_term, make, variable
 from ada_verify.notation import text
-from ada_verify.proofs.logic import where
+from ada_verify.proofs.rules.logic import where
 
 x, y = reals("x y")
 INF, ZERO, ONE, HALF = math.inf, as_term(0), as_term(1), as_term(Fraction(1, 2))

@@ -59,8 +59,8 @@ from ada_verify.kernel.theorem import (
 from ada_verify.kernel.verdicts import Statement, accept, reject
 from ada_verify.proofs.derivatives import increasing
 from ada_verify.proofs.induction import recursion
-from ada_verify.proofs.logic import suppose, where
 from ada_verify.proofs.means import averaged
+from ada_verify.proofs.rules.logic import suppose, where
 from ada_verify.proofs.steps import show, use
 from ada_verify.proofs.theorems import refutation, theorem
 

@@ -10,7 +10,7 @@ from ada_verify.symbolic.variables import D, S, g, q, v, y
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 from ada_verify.kernel.sorts import REAL, distributions, functions
 from ada_verify.kernel.syntax import (
     between,
@@ -40,7 +40,7 @@ from ada_verify.notation.typed_names import WRITTEN_OUT, typed
 from ada_verify.notation.typeset import LatexPrinter
 from ada_verify.proofs.outline import Math
 
-ledger()  # loads the glossary
+all_claims()  # loads the glossary
 a, b, c, i, j, n = reals("a b c i j n")
 F = variable("F", functions(y.sort, distributions(REAL)))
 OPERATIONS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ada_verify import InputError, bounds, plan
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 from ada_verify.planning import certified
 from ada_verify.planning.api import recommended
 from ada_verify.planning.numerics import rounded_up, safely_above
@@ -225,4 +225,4 @@ def test_the_privacy_curve_agrees_with_dp_accounting_composing_one_query_at_a_ti
 
 def test_every_claim_that_a_plan_names_is_in_the_ledger():
     named = {claim for row in plan(1e6, 1000).methods for claim in row.claims}
-    assert {"centred-bound", "tail-bound", "sample-splitting"} <= named <= set(ledger())
+    assert {"centred-bound", "tail-bound", "sample-splitting"} <= named <= set(all_claims())

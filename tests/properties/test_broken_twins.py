@@ -28,7 +28,7 @@ from ada_verify.mechanisms import (
     Splitting,
     Thresholdout,
 )
-from ada_verify.mechanisms._account import Account, stated_interval
+from ada_verify.vault.account import Account, stated_interval
 
 
 def scaled(name, factor):

@@ -13,7 +13,7 @@ import pytest
 
 from ada_verify import bounds
 from ada_verify.analysts.accuracy.named import NAMED_ATTACKS
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 from ada_verify.gate.harness.accuracy import contests, last_gap, named_contest, named_contests, worst_gap
 from ada_verify.gate.harness.registry import (
     discover_properties,
@@ -48,7 +48,7 @@ raise SystemExit(pytest.main(["properties", "-k", "transcript_kl", "-p", "no:cac
 
 
 def test_every_claim_and_every_built_in_has_a_property():
-    wanted = {*ledger(), *(f"promise-{name}" for name in BUILT_INS)}
+    wanted = {*all_claims(), *(f"promise-{name}" for name in BUILT_INS)}
     assert wanted - {prop.claim for prop in discover_properties()} == set()
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ada_verify import report
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 from ada_verify.gate.harness.registry import discover_properties
 from ada_verify.reporting import subjects
 
@@ -23,7 +23,7 @@ AWKWARD = [
 def few_claims(monkeypatch):
     """A ledger with one claim of each kind. Reports on it must use one job, to see these patches."""
     tests = [prop for prop in discover_properties() if prop.claim in FEW_CLAIMS[:2]]
-    monkeypatch.setattr(subjects, "ledger", lambda: {name: ledger()[name] for name in FEW_CLAIMS})
+    monkeypatch.setattr(subjects, "all_claims", lambda: {name: all_claims()[name] for name in FEW_CLAIMS})
     monkeypatch.setattr(subjects, "discover_properties", lambda: tests)
     monkeypatch.setattr(
         subjects, "EXPERIMENTS", {name: subjects.EXPERIMENTS[name] for name in FEW_EXPERIMENTS}

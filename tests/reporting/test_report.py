@@ -8,7 +8,7 @@ import pytest
 
 from ada_verify import InputError, report
 from ada_verify.cli.main import run
-from ada_verify.gate.claims import Entry, ledger
+from ada_verify.gate.claims import Entry, all_claims
 from ada_verify.mechanisms import Laplace
 from ada_verify.proofs.theorems import Lemma
 from ada_verify.reporting import subjects
@@ -27,8 +27,8 @@ def edit(path, old, new):
 
 
 def change_claim(monkeypatch, claim_id, **changes):
-    entry = ledger()[claim_id]
-    monkeypatch.setitem(ledger(), claim_id, Entry(replace(entry.claim, **changes), entry.topic))
+    entry = all_claims()[claim_id]
+    monkeypatch.setitem(all_claims(), claim_id, Entry(replace(entry.claim, **changes), entry.topic))
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_a_changed_or_missing_file_is_stale(out):
 
 @pytest.mark.slow
 def test_a_changed_claim_is_stale(out, monkeypatch):
-    change_claim(monkeypatch, "hoeffding-lemma", parts=ledger()["hoeffding-lemma"].claim.parts[:1])
+    change_claim(monkeypatch, "hoeffding-lemma", parts=all_claims()["hoeffding-lemma"].claim.parts[:1])
     assert {"claims/hoeffding-lemma.md differs", "index.html differs"} <= set(stale(out))
 
 
@@ -114,7 +114,7 @@ def test_a_measurement_outside_its_interval_is_stale(out):
 
 @pytest.mark.slow
 def test_a_broken_proof_is_reported_red(few_claims, tmp_path, monkeypatch, capsys):
-    sound = ledger()["pinsker-expectation"].claim.parts[0]
+    sound = all_claims()["pinsker-expectation"].claim.parts[0]
     change_claim(
         monkeypatch, "pinsker-expectation", parts=[Lemma("Broken", sound.statement, lambda: [1 / 0])]
     )

@@ -4,18 +4,18 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from ada_verify.gate.claims import ledger
+from ada_verify.gate.claims import all_claims
 
 README = (Path(__file__).parents[2] / "symbolic/README.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"^\| .+ \| `(.+)` \| \[(.+)\]\((.+)\) \|$", README, re.MULTILINE)
 
 
 def test_every_claim_has_a_row_and_every_row_a_claim():
-    assert {claim_id for claim_id, _, _ in ROWS} == set(ledger())
+    assert {claim_id for claim_id, _, _ in ROWS} == set(all_claims())
 
 
 def test_each_row_links_to_the_file_that_declares_its_claim():
     for claim_id, shown, path in ROWS:
         module = import_module("ada_verify.symbolic." + path.removesuffix(".py").replace("/", "."))
         assert shown == path
-        assert any(value is ledger()[claim_id].claim for value in vars(module).values()), claim_id
+        assert any(value is all_claims()[claim_id].claim for value in vars(module).values()), claim_id

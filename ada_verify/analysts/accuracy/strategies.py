@@ -10,7 +10,7 @@ from ada_verify.analysts.accuracy import grammar
 from ada_verify.analysts.accuracy.attack import Attack, attack_if_valid, unmet_need
 from ada_verify.analysts.accuracy.grammar import Ask, Block, If, Probe, Repeat, Statement
 from ada_verify.analysts.accuracy.populations import OnCube, OnLabels, OnUniverse, Setting
-from ada_verify.analysts.accuracy.seeds import known_shapes, repeated_vote
+from ada_verify.analysts.accuracy.starts import known_shapes, repeated_vote
 from ada_verify.game.rules import ErrorRule, Game
 
 _Value = TypeVar("_Value")

@@ -19,7 +19,7 @@ from ada_verify.game.transcripts import (
     ANSWERED,
     REFUSED,
     SCALARS,
-    Column,
+    LeafKey,
     Recorder,
     Transcripts,
     decimals_for,
@@ -37,7 +37,7 @@ def play(
     script: Script,
     runs: int,
     seed: int | Seed,
-    columns: Sequence[Column] | None = None,
+    columns: Sequence[LeafKey] | None = None,
     samples: Sequence[Records] | None = None,
 ) -> Transcripts:
     """`runs` runs on each sample, by default the two neighbours. The rows hold one sample after another.
@@ -162,10 +162,10 @@ def _adaptive_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
     return run
 
 
-def _with_columns(played: Transcripts, columns: Sequence[Column]) -> Transcripts:
+def _with_columns(played: Transcripts, columns: Sequence[LeafKey]) -> Transcripts:
     """A batch has only flat tuples, so its positions and its names say the same."""
     parts = played.values.shape[2]
-    positions: dict[Column, int] = {f"answer[{index}]": index for index in range(parts)}
+    positions: dict[LeafKey, int] = {f"answer[{index}]": index for index in range(parts)}
     chosen = [played.column(positions.get(column, column)) for column in columns]
     return replace(played, values=np.stack(chosen, axis=2), columns=tuple(columns))
 

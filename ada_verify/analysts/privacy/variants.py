@@ -19,7 +19,7 @@ from ada_verify.analysts.privacy.grammar import (
     nodes,
     with_asks,
 )
-from ada_verify.analysts.privacy.seeds import Landmarks, down, fitted, repeated
+from ada_verify.analysts.privacy.starts import Landmarks, down, fitted, repeated
 from ada_verify.game.rules import Game
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ import numpy as np
 
 from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.runs import Trial
-from ada_verify.analysts.accuracy.seeds import every_level, known_shapes
+from ada_verify.analysts.accuracy.starts import every_level, known_shapes
 from ada_verify.auditing.accuracy.coverage import Coverage
 from ada_verify.auditing.accuracy.jobs import play_trials, trial_job
 from ada_verify.auditing.accuracy.search import Found, find_attack

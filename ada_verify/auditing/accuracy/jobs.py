@@ -9,7 +9,7 @@ from ada_verify.analysts.accuracy.grammar import Read
 from ada_verify.analysts.accuracy.populations import Setting
 from ada_verify.analysts.accuracy.runs import Tally, Trial, merged, run_trial
 from ada_verify.analysts.accuracy.survey import survey, survey_runs
-from ada_verify.auditing.accuracy.options import cost_of_run
+from ada_verify.auditing.accuracy.costs import cost_of_run
 from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.game.contract import Factory
 from ada_verify.game.outcomes import Usage

@@ -17,12 +17,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ada_verify.analysts.accuracy import board_seeds, named
+from ada_verify.analysts.accuracy import board_starts, named
 from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.grammar import Ask, Probe
 from ada_verify.analysts.accuracy.populations import OnLabels, Setting
 from ada_verify.analysts.accuracy.runs import Tally, Trial
-from ada_verify.analysts.accuracy.seeds import known_shapes, shapes_ending_early, shapes_that_persist
+from ada_verify.analysts.accuracy.starts import known_shapes, shapes_ending_early, shapes_that_persist
 from ada_verify.analysts.accuracy.survey import can_survey, survey_runs
 from ada_verify.analysts.accuracy.variants import AttackMutator, simpler_attacks
 from ada_verify.auditing.accuracy.jobs import play_trials, survey_job
@@ -159,18 +159,18 @@ class _Search:
             self.spent += usage
             for read in reads:
                 if read.form == "mean":
-                    yield from (board_seeds.reading(read, shape) for shape in self._shapes[:_SHAPES_REREAD])
+                    yield from (board_starts.reading(read, shape) for shape in self._shapes[:_SHAPES_REREAD])
                 else:
-                    yield from board_seeds.shapes_reading(read, game)
+                    yield from board_starts.shapes_reading(read, game)
         if not game.leaderboard:
             return
         rounds = int(first.last_answered[0]) or game.k
         # A pattern within four standard errors of the truth found no order, and would only dilute the race.
-        found = self._furthest_off(board_seeds.row_orders(game), rounds, min(0.2, 2 / math.sqrt(game.n)))
+        found = self._furthest_off(board_starts.row_orders(game), rounds, min(0.2, 2 / math.sqrt(game.n)))
         if hostile:
-            found = self._furthest_off(board_seeds.malformed_submissions(game), rounds, 0.0) + found
+            found = self._furthest_off(board_starts.malformed_submissions(game), rounds, 0.0) + found
         for probe in found:
-            yield from board_seeds.shapes_around(probe, game)
+            yield from board_starts.shapes_around(probe, game)
 
     def _furthest_off(self, probes: list[Probe], rounds: int, least: float) -> list[Probe]:
         """Submit each probe once, as far as the runs allow. Those with the largest errors above `least`."""

@@ -12,7 +12,7 @@ from ada_verify.auditing.events.measures import Measure, Reader, Statistic
 from ada_verify.auditing.promises import Promise
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Values
-from ada_verify.game.transcripts import Column, Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.divergences import epsilon_lower_bound, mu_lower_bound, renyi_lower_bound, renyi_terms
 
 Counts = NDArray[np.int64]
@@ -93,7 +93,7 @@ class Distinguisher:
         return [measure for part in parts for _, measure in part.statistic]
 
     @property
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[LeafKey, ...]:
         """All that it reads of an answer."""
         return tuple(dict.fromkeys(measure.column for measure in self.measures))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ada_verify.auditing.events.resolution import MOST_DECIMALS, coarsened
 from ada_verify.game.contract import Values
 from ada_verify.game.outcomes import Raised
-from ada_verify.game.transcripts import ANSWERED, REFUSED, Column, Transcripts, exception_mark
+from ada_verify.game.transcripts import ANSWERED, REFUSED, LeafKey, Transcripts, exception_mark
 
 Kind: TypeAlias = Literal[
     "mean", "total", "spread", "jitter", "min", "max", "other",
@@ -45,7 +45,7 @@ class Measure:
             raise ValueError("the decimals are out of range, or a score has no knots")
 
     @property
-    def column(self) -> Column:
+    def column(self) -> LeafKey:
         return self.part if self.leaf is None else self.leaf
 
 
@@ -59,7 +59,7 @@ class Reader:
     def __init__(self, transcripts: Transcripts) -> None:
         self.transcripts = transcripts
         self._latest: tuple[Statistic | None, Values] = None, np.empty(0)
-        self._selected: dict[tuple[int | None, int | None, Column, int | None], Values] = {}
+        self._selected: dict[tuple[int | None, int | None, LeafKey, int | None], Values] = {}
 
     def statistic(self, statistic: Statistic) -> Values:
         if statistic is not self._latest[0]:

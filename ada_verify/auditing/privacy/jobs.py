@@ -8,7 +8,7 @@ from ada_verify.auditing.call_budget import Job
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.game.contract import Factory
 from ada_verify.game.outcomes import Usage
-from ada_verify.game.transcripts import Column, Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 from ada_verify.targets.guard import usual_arithmetic
 
@@ -21,7 +21,7 @@ def pair_job(
     summarise: Callable[[Transcripts], T],
     pairs: int,
     seed: Seed,
-    columns: Sequence[Column] | None = None,
+    columns: Sequence[LeafKey] | None = None,
 ) -> Job[T]:
     play = partial(neighbourhood.play, candidate=candidate, runs=pairs, seed=seed, columns=columns)
     return Job(partial(_summarised, play, summarise), pairs * neighbourhood.cost(candidate.pair), candidate)

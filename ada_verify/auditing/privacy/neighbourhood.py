@@ -10,7 +10,7 @@ import numpy as np
 from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.auditing.events.distinguishers import Distinguisher
 from ada_verify.game.contract import Factory
-from ada_verify.game.transcripts import Column, Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 
 # Plain data that names two neighbouring inputs, and what to ask of the mechanism on each.
@@ -63,7 +63,7 @@ class Neighbourhood(ABC, Generic[Pair]):
         candidate: Candidate,
         runs: int,
         seed: Seed,
-        columns: Sequence[Column] | None = None,
+        columns: Sequence[LeafKey] | None = None,
     ) -> Transcripts:
         """`runs` runs on the first input, and then as many on the second: see `take_turns` and `Recorder`."""
 

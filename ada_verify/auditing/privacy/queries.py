@@ -10,7 +10,7 @@ from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery, Stability
 from ada_verify.analysts.privacy.printing import program_lines, sample_lines
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
-from ada_verify.analysts.privacy.seeds import (
+from ada_verify.analysts.privacy.starts import (
     Landmarks,
     fitted,
     known_shapes,
@@ -26,7 +26,7 @@ from ada_verify.auditing.privacy.survey import locate_threshold, survey, survey_
 from ada_verify.auditing.schedule import scale
 from ada_verify.game.contract import Factory
 from ada_verify.game.rules import Game
-from ada_verify.game.transcripts import Column, Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 
 # A survey is repeated once it can have this many times the runs.
@@ -58,7 +58,7 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         candidate: Candidate,
         runs: int,
         seed: Seed,
-        columns: Sequence[Column] | None = None,
+        columns: Sequence[LeafKey] | None = None,
     ) -> Transcripts:
         return play(factory, Script(candidate.pair, self._game, candidate.width), runs, seed, columns)
 

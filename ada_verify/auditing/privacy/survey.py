@@ -14,13 +14,13 @@ import numpy as np
 from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery, StabilityAnalyst
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
-from ada_verify.analysts.privacy.seeds import Jump, Landmarks
+from ada_verify.analysts.privacy.starts import Jump, Landmarks
 from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.events.resolution import HUGE, coarsened
 from ada_verify.game.contract import Factory, Values
 from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
-from ada_verify.game.transcripts import REFUSED, Column, Transcripts
+from ada_verify.game.transcripts import REFUSED, LeafKey, Transcripts
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.guard import seed_globals, usual_arithmetic
 
@@ -87,7 +87,7 @@ class _Walk:
         self._call_budget, self._game, self._route, self._runs = call_budget, game, route, runs
         self._seed, self._end = call_budget.fresh_seed(Purpose.SEARCH), game.n - game.public
         self._features: dict[int, Values] = {}
-        self._columns: tuple[Column, ...] = tuple(range(_PARTS))
+        self._columns: tuple[LeafKey, ...] = tuple(range(_PARTS))
         if route.coupled:
             pilot = partial(_changing_leaves, game, route, self._seed)
             (leaves,) = call_budget.run([Job(pilot, 3 * _PILOT_RUNS * min(game.k, route.rounds), route)])
@@ -172,7 +172,7 @@ def _play_point(
     point: int,
     runs: int,
     seed: Seed,
-    columns: tuple[Column, ...] | None,
+    columns: tuple[LeafKey, ...] | None,
     factory: Factory,
 ) -> Transcripts:
     position, ask, before = route.step(game, max(point - 1, 0))
@@ -188,7 +188,7 @@ def _play_point(
 def _play_points(
     game: Game,
     route: _Route,
-    columns: tuple[Column, ...],
+    columns: tuple[LeafKey, ...],
     runs: int,
     seed: Seed,
     points: tuple[int, ...],
@@ -204,7 +204,7 @@ def _play_points(
 
 def _changing_leaves(
     game: Game, route: _Route, seed: Seed, factory: Factory
-) -> tuple[tuple[Column, ...], Usage]:
+) -> tuple[tuple[LeafKey, ...], Usage]:
     """Those that are steady at each point come first: a category or a length changes at one exact step."""
     end = game.n - game.public
     plays = [

@@ -17,7 +17,7 @@ from ada_verify.auditing.tables.printing import difference_text, pair_text, rule
 from ada_verify.auditing.tables.screening import Screening
 from ada_verify.auditing.tables.variants import TableVariants
 from ada_verify.game.contract import Factory
-from ada_verify.game.transcripts import Column, Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 
 # A call of a real library takes from 1 to 100 ms.
@@ -60,7 +60,7 @@ class GivenTables(Neighbourhood[TablePair]):
         candidate: Candidate,
         runs: int,
         seed: Seed,
-        columns: Sequence[Column] | None = None,
+        columns: Sequence[LeafKey] | None = None,
     ) -> Transcripts:
         return play(factory, self.rules.tables(candidate.pair), runs, seed, columns)
 

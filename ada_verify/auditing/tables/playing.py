@@ -7,7 +7,7 @@ import numpy as np
 from ada_verify.game.contract import Factory
 from ada_verify.game.coupling import take_turns
 from ada_verify.game.outcomes import Raised
-from ada_verify.game.transcripts import Column, Recorder, Transcripts
+from ada_verify.game.transcripts import LeafKey, Recorder, Transcripts
 from ada_verify.stats.seeds import Seed
 from ada_verify.targets.table_data import DataTable
 
@@ -20,7 +20,7 @@ def play(
     tables: Sequence[DataTable],
     runs: int,
     seed: Seed,
-    columns: Sequence[Column] | None = None,
+    columns: Sequence[LeafKey] | None = None,
 ) -> Transcripts:
     """`runs` calls on each table. The rows hold one table's after another's."""
     call, recorder = factory(tables), Recorder(columns)

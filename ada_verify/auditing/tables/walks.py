@@ -19,7 +19,7 @@ from ada_verify.auditing.tables.variants import TableVariants, filled
 from ada_verify.game.contract import Factory, Values
 from ada_verify.game.leaves import is_fact
 from ada_verify.game.outcomes import Usage
-from ada_verify.game.transcripts import Column, Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.table_data import DataTable
 
@@ -71,7 +71,7 @@ def routes(rules: TableRules, variants: TableVariants) -> list[Route]:
 def jumps(call_budget: CallBudget, rules: TableRules, route: Route, runs: int) -> list[TablePair]:
     """The steps that stand out, from `runs` calls at each of at most `MOST_POINTS` points."""
     seed, end = call_budget.fresh_seed(Purpose.SEARCH), len(route.arriving)
-    played: dict[int, dict[Column, Values]] = {}
+    played: dict[int, dict[LeafKey, Values]] = {}
     wanted = sorted({min(point, end) for point in (*_LADDER, end // 2, end)})
     while True:
         tables = [rules.tables(route.step(min(point, end - 1)))[point < end] for point in wanted]
@@ -91,12 +91,12 @@ def jumps(call_budget: CallBudget, rules: TableRules, route: Route, runs: int) -
             return [route.step(point) for point in found[:_JUMPS_WANTED]]
 
 
-def _visit(table: DataTable, runs: int, seed: Seed, factory: Factory) -> tuple[dict[Column, Values], Usage]:
+def _visit(table: DataTable, runs: int, seed: Seed, factory: Factory) -> tuple[dict[LeafKey, Values], Usage]:
     played = play(factory, [table], runs, seed)
     return {name: np.resize(values, runs) for name, values in _leaves(played)}, played.usage
 
 
-def _leaves(played: Transcripts) -> Iterator[tuple[Column, Values]]:
+def _leaves(played: Transcripts) -> Iterator[tuple[LeafKey, Values]]:
     """Each leaf's values, with NaN where it is absent. A fact or a kind of outcome is there or is not."""
     values, marks = coarsened(played.values[:, 0], 12), played.marks[:, 0]
     for kind in np.unique(kinds := np.where(marks >> 32, marks >> 32, marks)):
@@ -106,7 +106,7 @@ def _leaves(played: Transcripts) -> Iterator[tuple[Column, Values]]:
         yield column, np.where(leaf == 1, 0.0, np.nan) if is_fact(column) else leaf
 
 
-def _surprises(points: Values, visits: list[dict[Column, Values]]) -> Values:
+def _surprises(points: Values, visits: list[dict[LeafKey, Values]]) -> Values:
     """For each stretch between visited points, how far the leaf that changes most departs from its trend."""
     runs = len(next(iter(visits[0].values())))
     names, absent = list({name: None for visit in visits for name in visit}), np.full(runs, np.nan)

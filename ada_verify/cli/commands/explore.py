@@ -61,7 +61,7 @@ def command(as_json: bool, **arguments: Any) -> None:
       ada-verify explore empirical --n 1000 --k 500
       ada-verify explore gaussian --n 1000 --k 100 --sweep sigma=0.001,0.01,0.1
     """
-    from ada_verify.auditing.accuracy.explore_api import explore
+    from ada_verify.auditing.explore.api import explore
 
     result = explore(**arguments, progress=True)
     if as_json:

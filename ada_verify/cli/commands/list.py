@@ -31,16 +31,16 @@ def command(section: str | None, as_json: bool) -> None:
 
 def _entries(section: str) -> list[dict[str, Any]]:
     if section == "claims":
-        from ada_verify.gate.claims import ledger
+        from ada_verify.gate.claims import all_claims
 
-        return [{"id": entry.claim.id, "title": entry.claim.title} for entry in ledger().values()]
+        return [{"id": entry.claim.id, "title": entry.claim.title} for entry in all_claims().values()]
     from ada_verify.auditing import catalogue
 
     return catalogue.mechanisms() if section == "mechanisms" else catalogue.attacks()
 
 
 def _rows(entry: dict[str, Any]) -> list[tuple[str, str]]:
-    from ada_verify.auditing.accuracy.result import as_typed
+    from ada_verify.auditing.explore.result import as_typed
 
     if "id" in entry:
         return [(entry["id"], entry["title"])]

@@ -25,7 +25,7 @@ def command(file: Path, junit: Path | None, as_json: bool, **options: Any) -> Ex
 
     FILE comes from the --save of audit or explore. It is data, but replay imports the target that it names.
     """
-    from ada_verify.auditing.replay_api import replay
+    from ada_verify.auditing.replay import replay
     from ada_verify.auditing.results import AuditResult
     from ada_verify.common.files import require_writable
     from ada_verify.common.junit import write_junit

@@ -37,8 +37,8 @@ def command() -> None:
 @json_option
 def create(directory: str, labels: Path, as_json: bool, **options: Any) -> None:
     """Split the rows at random, and write the open half to DIR/open.csv. A vault is never overwritten."""
-    from ada_verify.holdout.presentation import describe_creation
-    from ada_verify.holdout.vault import OPEN_FILE_NAME, Vault
+    from ada_verify.vault.presentation import describe_creation
+    from ada_verify.vault.vault import OPEN_FILE_NAME, Vault
 
     log = Vault.create(directory, labels, **options).log()
     _echo(as_json, log.to_json(), describe_creation(log, Path(directory, OPEN_FILE_NAME)))
@@ -50,8 +50,8 @@ def create(directory: str, labels: Path, as_json: bool, **options: Any) -> None:
 @json_option
 def measure(directory: str, predictions: Path, as_json: bool) -> None:
     """State an interval for a model's true score. An identical question gets its recorded answer, free."""
-    from ada_verify.holdout.presentation import describe_score
-    from ada_verify.holdout.vault import Vault
+    from ada_verify.vault.presentation import describe_score
+    from ada_verify.vault.vault import Vault
 
     score = Vault(directory).measure(predictions)
     _echo(as_json, score.to_json(), describe_score(score))
@@ -66,8 +66,8 @@ def measure(directory: str, predictions: Path, as_json: bool) -> None:
 @json_option
 def better(directory: str, new: Path, old: Path, margin: float, screen: bool, as_json: bool) -> Exit:
     """Exit with 0 if NEW is shown to be better than OLD, and with 3 if that is not shown."""
-    from ada_verify.holdout.presentation import describe_comparison
-    from ada_verify.holdout.vault import Vault
+    from ada_verify.vault.presentation import describe_comparison
+    from ada_verify.vault.vault import Vault
 
     comparison = Vault(directory).better(new, old, margin=margin, screen=screen)
     _echo(as_json, comparison.to_json(), describe_comparison(comparison))
@@ -80,8 +80,8 @@ def better(directory: str, new: Path, old: Path, margin: float, screen: bool, as
 @json_option
 def close(directory: str, predictions: tuple[Path, ...], as_json: bool) -> None:
     """Reveal each model's exact score on the vault, with the narrowest interval. This cannot be undone."""
-    from ada_verify.holdout.presentation import describe_closing
-    from ada_verify.holdout.vault import Vault
+    from ada_verify.vault.presentation import describe_closing
+    from ada_verify.vault.vault import Vault
 
     scores = Vault(directory).close(*predictions)
     _echo(as_json, {"results": [score.to_json() for score in scores]}, describe_closing(scores))
@@ -94,8 +94,8 @@ def close(directory: str, predictions: tuple[Path, ...], as_json: bool) -> None:
 def log(directory: str, plot: Path | None, as_json: bool) -> None:
     """List all that the vault has stated, and what each answer cost. This is free."""
     from ada_verify.common.figures import require_plottable
-    from ada_verify.holdout.presentation import describe_log, plot_log
-    from ada_verify.holdout.vault import Vault
+    from ada_verify.vault.presentation import describe_log, plot_log
+    from ada_verify.vault.vault import Vault
 
     if plot:
         require_plottable(plot)

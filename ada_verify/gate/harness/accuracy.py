@@ -52,7 +52,7 @@ class _Witness:
 
 
 @dataclass(frozen=True)
-class Contest:
+class AccuracyCase:
     """An analyst with k queries against a sample of n. It may have `training` further records of its own."""
 
     n: int
@@ -103,50 +103,56 @@ def worst_gap(run: Run) -> float:
     return float(np.sign(excess[worst])) * run.gap(worst)
 
 
-def mean_error(contest: Contest, mechanism: Factory, *, at_most: float) -> Mean:
+def mean_error(contest: AccuracyCase, mechanism: Factory, *, at_most: float) -> Mean:
     return Mean(quantity="E[largest error]", draw=contest.largest_errors(mechanism), bound=at_most)
 
 
-def likely_error(contest: Contest, mechanism: Factory, *, beta: float, at_most: float) -> Quantile:
+def likely_error(contest: AccuracyCase, mechanism: Factory, *, beta: float, at_most: float) -> Quantile:
     """P[largest error > at_most] <= beta."""
     quantity = f"the largest error in {100 * (1 - beta):.3g}% of runs"
     return Quantile(quantity=quantity, draw=contest.largest_errors(mechanism), beta=beta, bound=at_most)
 
 
-def mean_gap(contest: Contest, mechanism: Factory, gap: Callable[[Run], float], *, at_most: float) -> Mean:
+def mean_gap(
+    contest: AccuracyCase, mechanism: Factory, gap: Callable[[Run], float], *, at_most: float
+) -> Mean:
     draw = contest.draws(mechanism, gap)
     return Mean(quantity="E[q(sample) - q(population)]", draw=draw, within=(-1, 1), bound=at_most)
 
 
-def contests(*sizes: tuple[int, int], error: ErrorRule = "each") -> st.SearchStrategy[Contest]:
+def contests(*sizes: tuple[int, int], error: ErrorRule = "each") -> st.SearchStrategy[AccuracyCase]:
     """A generated analyst, in a game of one of these sizes (n, k)."""
     return st.one_of([_contests(n, k, error) for n, k in sizes])
 
 
 @cache
-def _contests(n: int, k: int, error: ErrorRule) -> st.SearchStrategy[Contest]:
-    return accuracy_analysts(n=n, k=k, error=error).map(lambda analyst: Contest(n, k, analyst, error=error))
+def _contests(n: int, k: int, error: ErrorRule) -> st.SearchStrategy[AccuracyCase]:
+    return accuracy_analysts(n=n, k=k, error=error).map(
+        lambda analyst: AccuracyCase(n, k, analyst, error=error)
+    )
 
 
-def fixed_contests(*sizes: tuple[int, int]) -> st.SearchStrategy[Contest]:
+def fixed_contests(*sizes: tuple[int, int]) -> st.SearchStrategy[AccuracyCase]:
     """An analyst whose queries do not depend on any answer."""
 
-    def contest(size: tuple[int, int], points: int | None, means: list[float | None]) -> Contest:
+    def contest(size: tuple[int, int], points: int | None, means: list[float | None]) -> AccuracyCase:
         n, k = size
         population = OnCube(k) if points is None else OnUniverse(points)
-        return Contest(n, k, Attack(population, (Repeat(tuple(Ask(Feature(mean)) for mean in means)),)))
+        return AccuracyCase(n, k, Attack(population, (Repeat(tuple(Ask(Feature(mean)) for mean in means)),)))
 
     means = st.lists(st.sampled_from([0.5, None, 0.1, 0.55]), min_size=1, max_size=2)
     return st.builds(contest, st.sampled_from(sizes), st.none() | st.integers(2, 500), means)
 
 
-def named_contest(name: str, n: int, k: int, error: ErrorRule = "each") -> Contest:
+def named_contest(name: str, n: int, k: int, error: ErrorRule = "each") -> AccuracyCase:
     """A named attack. One that needs a training set gets one as large as the sample."""
     training = n if name in ("feature-selection", "memorisation") else 0
-    return Contest(n, k, NAMED_ATTACKS[name](Game(n + training, k, training, error=error)), training, error)
+    return AccuracyCase(
+        n, k, NAMED_ATTACKS[name](Game(n + training, k, training, error=error)), training, error
+    )
 
 
-def named_contests(n: int, k: int) -> list[Contest]:
+def named_contests(n: int, k: int) -> list[AccuracyCase]:
     """Every named attack, apart from those that need a leaderboard."""
     found = []
     for name in NAMED_ATTACKS:

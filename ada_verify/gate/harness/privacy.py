@@ -16,7 +16,7 @@ from ada_verify.strategies import stability_analysts
 
 
 @dataclass(frozen=True)
-class Duel:
+class PrivacyCase:
     """An analyst with k queries, who knows two neighbouring samples of n. The first `public` are alike."""
 
     n: int
@@ -36,7 +36,7 @@ class Divergence(Experiment):
     A better test might show more, so the interval has no upper end.
     """
 
-    duel: Duel
+    duel: PrivacyCase
     mechanism: Factory
     promise: Promise
 
@@ -54,7 +54,7 @@ class Divergence(Experiment):
 
 
 def divergence(
-    name: PromiseName, duel: Duel, mechanism: Factory, *, at_most: float, delta: float = 0.0
+    name: PromiseName, duel: PrivacyCase, mechanism: Factory, *, at_most: float, delta: float = 0.0
 ) -> Divergence:
     """The transcript's KL, epsilon or mu between the two samples."""
     promise = Promise(name, at_most, delta)
@@ -62,12 +62,12 @@ def divergence(
     return Divergence(quantity=quantity, bound=at_most, duel=duel, mechanism=mechanism, promise=promise)
 
 
-def duels(*sizes: tuple[int, int], public: int = 0) -> st.SearchStrategy[Duel]:
+def duels(*sizes: tuple[int, int], public: int = 0) -> st.SearchStrategy[PrivacyCase]:
     """A generated analyst, in a game of one of these sizes (n, k)."""
 
-    def of_size(n: int, k: int) -> st.SearchStrategy[Duel]:
+    def of_size(n: int, k: int) -> st.SearchStrategy[PrivacyCase]:
         analysts = stability_analysts(n=n, k=k, public=public)
-        return (analysts | analysts.map(_all_out)).map(lambda analyst: Duel(n, k, analyst, public))
+        return (analysts | analysts.map(_all_out)).map(lambda analyst: PrivacyCase(n, k, analyst, public))
 
     return st.one_of([of_size(n, k) for n, k in sizes])
 
@@ -87,10 +87,11 @@ def _all_out(analyst: StabilityAnalyst) -> StabilityAnalyst:
     return replace(analyst, program=program if open_ended else (Loop(program),))
 
 
-def plain_duels(n: int, k: int, *, level: float = 0.5, public: int = 0) -> list[Duel]:
+def plain_duels(n: int, k: int, *, level: float = 0.5, public: int = 0) -> list[PrivacyCase]:
     """Ask about the changed record again and again, which attains the composition bounds, or ask about
     it and its replacement in turn, which cancels any noise that two answers share."""
     up, down = PairQuery(1.0, 0.0, level), PairQuery(0.0, 1.0, level)
     return [
-        Duel(n, k, StabilityAnalyst(Neighbours(n - 1), (Loop(body),)), public) for body in [(up,), (up, down)]
+        PrivacyCase(n, k, StabilityAnalyst(Neighbours(n - 1), (Loop(body),)), public)
+        for body in [(up,), (up, down)]
     ]

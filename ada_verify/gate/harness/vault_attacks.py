@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ada_verify.mechanisms._account import Account
+from ada_verify.vault.account import Account
 
 # Boosting learns from all the rows at once. Block flips learn about each of k blocks whether to flip it.
 Method = Literal["boosting", "block flips"]

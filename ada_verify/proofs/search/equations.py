@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from ada_verify.kernel.terms import Operand, Term
 from ada_verify.kernel.theorem import Theorem, modus_ponens, transitivity, unfold
-from ada_verify.proofs.logic import where
-from ada_verify.proofs.rewriting import replaced
+from ada_verify.proofs.rules.logic import where
+from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.goals import Goal, Proof, aside, detach, routine, same
 from ada_verify.proofs.search.terms import replace
 

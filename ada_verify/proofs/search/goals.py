@@ -25,9 +25,9 @@ from ada_verify.kernel.theorem import (
     unfold,
 )
 from ada_verify.notation import sentence, text
-from ada_verify.proofs.counting_laws import linearly as linearly
-from ada_verify.proofs.counting_laws import with_integers
-from ada_verify.proofs.logic import ProofError, conjuncts
+from ada_verify.proofs.rules.counting_laws import linearly as linearly
+from ada_verify.proofs.rules.counting_laws import with_integers
+from ada_verify.proofs.rules.logic import ProofError, conjuncts
 from ada_verify.proofs.search.sample_points import Samples, samples
 from ada_verify.proofs.search.terms import ZERO, conditions, connected, replace, simplest_first, variables
 

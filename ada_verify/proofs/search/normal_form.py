@@ -15,8 +15,8 @@ from ada_verify.kernel import laws
 from ada_verify.kernel.syntax import Phi, equal, exp, log, sqrt
 from ada_verify.kernel.terms import Term, as_term
 from ada_verify.kernel.theorem import modus_ponens
-from ada_verify.proofs import function_laws
-from ada_verify.proofs.logic import both, where
+from ada_verify.proofs.rules import function_laws
+from ada_verify.proofs.rules.logic import both, where
 from ada_verify.proofs.search.equations import Equation, unchanged
 from ada_verify.proofs.search.goals import Goal, Proof, deduce
 from ada_verify.proofs.search.polynomials import (

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx
 
 from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER
 from ada_verify.kernel.terms import Term, as_term, natural_number
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.terms import ONE, ZERO, simplest_first
 
 _MOST_MONOMIALS = 250

@@ -9,7 +9,7 @@ from ada_verify.kernel.syntax import all_of
 from ada_verify.kernel.terms import Term, fresh
 from ada_verify.kernel.theorem import Theorem, instantiate
 from ada_verify.notation import text
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.best_first import BestFirstSearch
 from ada_verify.proofs.search.counterexamples import CounterexampleSearch
 from ada_verify.proofs.search.goals import Goal, cut_conditions

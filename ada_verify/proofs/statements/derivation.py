@@ -12,8 +12,8 @@ from ada_verify.kernel.terms import Term, as_term, substitute, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation import sentence, text
 from ada_verify.notation.reading.constructs import applied, sum_between
-from ada_verify.proofs.logic import ProofError
 from ada_verify.proofs.outline import Math, Outline, Step
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.closed_forms import summation
 from ada_verify.proofs.search.closed_forms.antiderivatives import signed_variables
@@ -184,7 +184,7 @@ def _zeros(slope: Term, x: Term, points: Samples, by_sympy: bool) -> list[Term]:
     with suppress(KernelError):
         if not by_sympy:
             return list(roots(normal_form(slope, points).right, x))
-        from ada_verify.proofs import sympy_bridge
+        from ada_verify.proofs.rules import sympy_bridge
 
         return sympy_bridge.zeros(slope, x, signed=signed_variables(slope + x, points))
     return []

@@ -13,8 +13,8 @@ from ada_verify.kernel.terms import Term, substitute
 from ada_verify.kernel.theorem import Theorem, instantiate
 from ada_verify.kernel.verdicts import Statement, accept, reject
 from ada_verify.notation import text
-from ada_verify.proofs.logic import ProofError
 from ada_verify.proofs.outline import outline
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.best_first import BestFirstSearch
 from ada_verify.proofs.search.closed_forms.explicit import Explicit, has_value

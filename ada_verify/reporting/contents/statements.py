@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ada_verify.gate.results import CheckedClaim, CheckResult
-from ada_verify.gate.statements_file import CheckedFile
+from ada_verify.gate.user_file.statements_file import CheckedFile
 from ada_verify.proofs.statements.result import MECHANISM_RESULTS, DeriveResult, ProveResult
 from ada_verify.reporting.contents.claims import property_blocks
 from ada_verify.reporting.contents.measured import experiment_sections

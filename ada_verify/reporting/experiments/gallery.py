@@ -10,7 +10,7 @@ from typing import Any
 
 from ada_verify.auditing.api import audit
 from ada_verify.auditing.command_line import command_line
-from ada_verify.auditing.replay_api import replay
+from ada_verify.auditing.replay import replay
 from ada_verify.auditing.results import AuditResult
 from ada_verify.reporting.findings import Estimate, Exhibit
 from ada_verify.stats.betting import proportion_interval

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from ada_verify.analysts.accuracy import board_seeds, named
+from ada_verify.analysts.accuracy import board_starts, named
 from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.grammar import Read
 from ada_verify.analysts.accuracy.runs import transcripts
-from ada_verify.analysts.accuracy.seeds import known_shapes
+from ada_verify.analysts.accuracy.starts import known_shapes
 from ada_verify.analysts.accuracy.variants import AttackMutator
 from ada_verify.game.rules import Game
 from ada_verify.game.scoring import SCORING_RULES
@@ -78,13 +78,13 @@ def test_every_attack_on_a_board_and_its_mutants_play_print_and_save(score, n, k
             return [value, None, (value, [value, 3, 0.25]), "no"][self.rng.integers(4)]
 
     game, rng = Game(n, k, n // 3, leaderboard=True, score=score), np.random.default_rng(0)
-    probes = board_seeds.malformed_submissions(game) + board_seeds.row_orders(game)[:4]
+    probes = board_starts.malformed_submissions(game) + board_starts.row_orders(game)[:4]
     reads = [Read("answer[1][*]", form, count=3) for form in ("blocks", "interleaved", "keyed", "listed")]
     shapes = [
         *known_shapes(game),
-        *(board_seeds.reading(Read("answer[1][0]", "mean"), shape) for shape in known_shapes(game)),
-        *(shape for probe in probes for shape in board_seeds.shapes_around(probe, game)),
-        *(shape for read in reads for shape in board_seeds.shapes_reading(read, game)),
+        *(board_starts.reading(Read("answer[1][0]", "mean"), shape) for shape in known_shapes(game)),
+        *(shape for probe in probes for shape in board_starts.shapes_around(probe, game)),
+        *(shape for read in reads for shape in board_starts.shapes_reading(read, game)),
     ]
     mutator = AttackMutator(game, shapes, rng)
     for attack in [*shapes, *map(mutator.mutate, shapes)]:

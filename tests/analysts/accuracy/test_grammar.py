@@ -21,7 +21,7 @@ from ada_verify.analysts.accuracy.grammar import (
 )
 from ada_verify.analysts.accuracy.populations import OnCube, OnLabels, OnUniverse
 from ada_verify.analysts.accuracy.runs import largest_errors, transcripts
-from ada_verify.analysts.accuracy.seeds import known_shapes, shapes_ending_early
+from ada_verify.analysts.accuracy.starts import known_shapes, shapes_ending_early
 from ada_verify.analysts.accuracy.variants import AttackMutator, simpler_attacks
 from ada_verify.game.rules import Game
 from ada_verify.mechanisms import Empirical, Gaussian

@@ -14,7 +14,7 @@ from ada_verify.analysts.privacy.grammar import Branch, Loop, Neighbours, PairQu
 from ada_verify.analysts.privacy.printing import program_lines
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
-from ada_verify.analysts.privacy.seeds import Landmarks, fitted
+from ada_verify.analysts.privacy.starts import Landmarks, fitted
 from ada_verify.analysts.privacy.strategies import stability_analysts
 from ada_verify.analysts.privacy.variants import AnalystMutator, complexity, simpler_analysts
 from ada_verify.auditing.events.distinguishers import Condition, Distinguisher

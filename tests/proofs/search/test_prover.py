@@ -4,7 +4,7 @@ import pytest
 
 from ada_verify.kernel.syntax import expect, log, normal, reals
 from ada_verify.kernel.theorem import assume
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.prover import counterexample, search
 
 x, y = reals("x y")

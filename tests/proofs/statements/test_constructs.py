@@ -125,7 +125,7 @@ def test_what_has_no_value_is_not_proved_and_the_result_says_why(line, reason):
 )
 def test_a_wrong_guess_cannot_make_a_proof(line, monkeypatch):
     """The statement is doubled to match, so only the kernel stands in the way."""
-    from ada_verify.proofs import sympy_bridge
+    from ada_verify.proofs.rules import sympy_bridge
     from ada_verify.proofs.search.closed_forms import integration
 
     for module, name in ((integration, "antiderivative"), (sympy_bridge, "antidifference")):

@@ -12,11 +12,11 @@ import pytest
 
 from ada_verify import InputError, prove
 from ada_verify.cli.main import run
+from ada_verify.gate.user_file.toml_file import load
 from ada_verify.notation.reading.statements import read_statement
 from ada_verify.proofs.statements import worker
 from ada_verify.proofs.statements.api import judge
 from ada_verify.proofs.statements.result import Problem
-from ada_verify.proofs.statements.toml_file import load
 
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples" / "paper_constants.toml"

@@ -8,7 +8,7 @@ from operator import add
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import PI, Phi, exp, log, sqrt
 from ada_verify.kernel.terms import Term, variable
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.closed_forms.expansions import Exponent, exponential_polynomial
 from ada_verify.proofs.search.goals import Undetermined
 from ada_verify.proofs.search.normal_form import normal_form
@@ -47,7 +47,7 @@ def antiderivative(integrand: Term, x: Term, samples: Samples) -> Term:
     groups, rest = exponential_polynomial(integrand, x, samples)
     if rest == ZERO:
         return reduce(add, [_by_parts(*group, x, samples) for group in groups.items()] or [ZERO])
-    from ada_verify.proofs import sympy_bridge
+    from ada_verify.proofs.rules import sympy_bridge
 
     found = sympy_bridge.antiderivative(integrand, x, signed=signed_variables(integrand + x, samples))
     require_divisors(found, x, samples)
@@ -103,7 +103,7 @@ def forms(antiderivative: Term, x: Term, samples: Samples) -> Iterator[Term]:
             with suppress(KernelError):
                 groups, rest = exponential_polynomial(replace(plain, {y: _Y, x: inverse}), _Y, points)
                 yield reduce(add, (_damped(*group, y) for group in groups.items()), replace(rest, {_Y: y}))
-    from ada_verify.proofs import sympy_bridge
+    from ada_verify.proofs.rules import sympy_bridge
 
     with suppress(KernelError):
         yield sympy_bridge.partial_fractions(

@@ -10,8 +10,8 @@ from ada_verify.kernel.syntax import all_of, equal, integer, natural
 from ada_verify.kernel.terms import Term
 from ada_verify.notation import text
 from ada_verify.notation.reading.constructs import UNDEFINED, applied, integral_of, sum_between
-from ada_verify.proofs.counting_laws import definition, linearly, sum_empty
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.counting_laws import definition, linearly, sum_empty
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.closed_forms import summation
 from ada_verify.proofs.search.closed_forms.expansions import tidying
 from ada_verify.proofs.search.closed_forms.integration import integration

@@ -14,7 +14,7 @@ from ada_verify.kernel.syntax import all_of, fn
 from ada_verify.kernel.terms import Term, fresh
 from ada_verify.kernel.theorem import Theorem
 from ada_verify.notation import sentence, text
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.closed_forms.antiderivatives import (
     GrowingIntegrand,
     antiderivative,

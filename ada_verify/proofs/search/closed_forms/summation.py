@@ -11,10 +11,10 @@ from ada_verify.kernel.terms import Term, fresh, substitute
 from ada_verify.kernel.theorem import Theorem, transitivity
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.constructs import applied, binomial, factorial, sum_between
-from ada_verify.proofs import counting_laws
-from ada_verify.proofs.binomial_theorem import binomial_moment, weight
-from ada_verify.proofs.logic import ProofError, where
-from ada_verify.proofs.rewriting import replaced
+from ada_verify.proofs.rules import counting_laws
+from ada_verify.proofs.rules.binomial_theorem import binomial_moment, weight
+from ada_verify.proofs.rules.logic import ProofError, where
+from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.closed_forms.antiderivatives import require_divisors, signed_variables
 from ada_verify.proofs.search.closed_forms.expansions import exponential_polynomial, tidied
 from ada_verify.proofs.search.equations import Equation, unchanged
@@ -169,7 +169,7 @@ def by_binomial_theorem(series: FiniteSum, samples: Samples) -> Equation | None:
 
 def telescoped(series: FiniteSum, samples: Samples) -> Equation:
     """By SymPy's F, for which each term is F(i + 1) - F(i)."""
-    from ada_verify.proofs import sympy_bridge
+    from ada_verify.proofs.rules import sympy_bridge
 
     i, low, high = series.i, series.low, series.high
     require(low <= high + 1, samples)

@@ -10,7 +10,7 @@ from ada_verify.kernel.enclosure import Box, enclosure, interval
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import remark
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, each, linearly
 from ada_verify.proofs.search.numeric import fraction, is_ordinary, simple_fraction, value
 from ada_verify.proofs.search.tactics.conditions import LOWER, UPPER, constant_bounds

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ada_verify.kernel.syntax import FALSE
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import assume, remark
-from ada_verify.proofs.logic import both
+from ada_verify.proofs.rules.logic import both
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, deduce, each, linearly, supposing
 from ada_verify.proofs.search.normal_form import normal_form
 from ada_verify.proofs.search.tactics.integers import is_whole, wholeness

@@ -19,9 +19,9 @@ from ada_verify.kernel.theorem import (
 )
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.constructs import applied, factorial, sum_between
-from ada_verify.proofs.counting_laws import factorial_is_positive, integer_gap, with_integers
-from ada_verify.proofs.logic import both, conjuncts, where
-from ada_verify.proofs.rewriting import replaced
+from ada_verify.proofs.rules.counting_laws import factorial_is_positive, integer_gap, with_integers
+from ada_verify.proofs.rules.logic import both, conjuncts, where
+from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.closed_forms import summation
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation, resolved
 from ada_verify.proofs.search.closed_forms.expansions import tidying

@@ -12,8 +12,8 @@ from ada_verify.kernel.syntax import TRUE
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import Theorem, assume, modus_ponens, remark
 from ada_verify.notation import sentence
-from ada_verify.proofs import function_laws
-from ada_verify.proofs.logic import ProofError
+from ada_verify.proofs.rules import function_laws
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, abstracted, cut, deduce, nonlinearly
 from ada_verify.proofs.search.normal_form import normal_form

@@ -15,7 +15,7 @@ from ada_verify.kernel.syntax import equal, fn, implies
 from ada_verify.kernel.terms import Term, variable
 from ada_verify.kernel.theorem import Theorem, assume, discharge, generalise, instantiate, remark
 from ada_verify.notation import sentence
-from ada_verify.proofs.rewriting import replaced
+from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.goals import (
     Attempt,
     Goal,

@@ -11,7 +11,7 @@ from ada_verify.kernel.syntax import TRUE, Phi, equal, exp, log, phi, sqrt
 from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.kernel.theorem import Theorem, instantiate, remark
 from ada_verify.notation import sentence
-from ada_verify.proofs.function_laws import mean_beyond
+from ada_verify.proofs.rules.function_laws import mean_beyond
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, aside, cut, deduce
 from ada_verify.proofs.search.normal_form import identical
 from ada_verify.proofs.search.numeric import Ball, evaluator, fraction

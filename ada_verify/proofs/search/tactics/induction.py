@@ -8,7 +8,7 @@ from ada_verify.kernel.terms import Term, as_term
 from ada_verify.kernel.theorem import modus_ponens, remark
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.constructs import applied
-from ada_verify.proofs.counting_laws import from_start, induction, induction_step, with_integers
+from ada_verify.proofs.rules.counting_laws import from_start, induction, induction_step, with_integers
 from ada_verify.proofs.search.closed_forms.summation import COUNTED, whole_powers
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, aside, by_cases, general, linearly, routine
 from ada_verify.proofs.search.numeric import fraction, is_ordinary, value

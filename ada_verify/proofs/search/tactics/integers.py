@@ -9,7 +9,7 @@ from ada_verify.kernel import laws
 from ada_verify.kernel.syntax import integer
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import Theorem, assume, remark
-from ada_verify.proofs.logic import where
+from ada_verify.proofs.rules.logic import where
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, cases_named, cut, deduce, linearly, supposing
 from ada_verify.proofs.search.normal_form import oriented_factors
 from ada_verify.proofs.search.numeric import fraction, is_ordinary, value

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ada_verify.kernel.syntax import Phi, exp, log
 from ada_verify.kernel.terms import Term, as_term
 from ada_verify.kernel.theorem import Theorem, remark
-from ada_verify.proofs import function_laws
+from ada_verify.proofs.rules import function_laws
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, aside, by_cases, deduce, each
 from ada_verify.proofs.search.normal_form import identical, normal_form, oriented_factors
 from ada_verify.proofs.search.polynomials import atoms, canonical, coefficients, constant

@@ -6,7 +6,7 @@ from ada_verify.kernel.syntax import FALSE, equal, integer
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import Theorem, assume, discharge, instantiate, modus_ponens, remark, symmetry
 from ada_verify.notation import sentence
-from ada_verify.proofs.rewriting import replaced
+from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.goals import (
     Goal,
     Proof,

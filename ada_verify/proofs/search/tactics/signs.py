@@ -6,7 +6,7 @@ from ada_verify.kernel.syntax import equal
 from ada_verify.kernel.terms import Term, natural_number
 from ada_verify.kernel.theorem import remark
 from ada_verify.notation import sentence
-from ada_verify.proofs import function_laws
+from ada_verify.proofs.rules import function_laws
 from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import Goal, Proof, aside, deduce, each, supposing
 from ada_verify.proofs.search.normal_form import normal_form, oriented_factors

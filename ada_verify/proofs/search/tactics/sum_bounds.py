@@ -13,9 +13,9 @@ from ada_verify.kernel.terms import Term, as_term
 from ada_verify.kernel.theorem import Theorem, modus_ponens, remark
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.constructs import applied, sum_between
-from ada_verify.proofs import counting_laws
-from ada_verify.proofs.binomial_theorem import weight
-from ada_verify.proofs.logic import where
+from ada_verify.proofs.rules import counting_laws
+from ada_verify.proofs.rules.binomial_theorem import weight
+from ada_verify.proofs.rules.logic import where
 from ada_verify.proofs.search.closed_forms.antiderivatives import antiderivative
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation
 from ada_verify.proofs.search.closed_forms.expansions import tidied, tidying

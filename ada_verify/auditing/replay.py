@@ -1,0 +1,123 @@
+"""`replay`: runs a saved analyst again, on the code as it is now."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ada_verify.auditing.call_budget import MAX_CALLS
+from ada_verify.auditing.command_line import command_line
+from ada_verify.auditing.explore.api import replay_exploration
+from ada_verify.auditing.explore.result import Exploration
+from ada_verify.auditing.results import AuditResult
+from ada_verify.auditing.saved import ReplayAudit, SavedAudit, SavedTables
+from ada_verify.auditing.saved_file import SavedFile, read_saved
+from ada_verify.auditing.schedule import default_calls
+from ada_verify.auditing.session import DEFAULT_FALSE_ALARM, Session
+from ada_verify.auditing.tables.audit import table_target
+from ada_verify.auditing.tables.neighbourhood import DEFAULT_CALLS
+from ada_verify.auditing.tables.pairs import TableRules
+from ada_verify.errors import InputError
+from ada_verify.game.contract import Factory
+from ada_verify.game.rules import Game
+from ada_verify.stats.seeds import Purpose
+from ada_verify.targets.functions import FunctionTarget
+from ada_verify.targets.loading import Target
+from ada_verify.targets.workers import DEFAULT_TIMEOUT
+
+# A violation that was only just confirmed needs several times the runs to be confirmed again for sure.
+_SAFETY = 8
+
+
+def replay(
+    file: str | os.PathLike[str],
+    *,
+    target: str | Factory | None = None,
+    command: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    calls: int | None = None,
+    seconds: float | None = None,
+    false_alarm: float = DEFAULT_FALSE_ALARM,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: bool = False,
+) -> AuditResult | Exploration:
+    """Play the analyst that `audit` or `explore` saved on fresh runs, with no search.
+
+    This imports the target that the file names, unless `target` names another. A program runs only if it
+    is given as `command`. `params` are laid over the saved ones.
+    A saved audit gives an `AuditResult`, and a saved exploration an `Exploration`.
+    """
+    path = Path(file)
+    saved = read_saved(path)
+    rules: Game | TableRules
+    if saved.game is None:
+        tables = saved.content_as(SavedTables, path)
+        located = _table_target(saved, tables, path, target, command, params, timeout)
+        claims, rules, min_answers, usual_calls = tables.claims, tables.rules, 1, DEFAULT_CALLS
+    elif command is not None:
+        raise InputError(f"{path} is not of a function of a table, so --command does not apply")
+    else:
+        located = saved.locate(path, target, params, partial(Target, board=saved.game.board))
+        if saved.kind == "exploration":
+            if calls is not None or seconds is not None:
+                raise InputError(
+                    f"{path} holds an exploration, and --calls and --seconds apply only to an audit"
+                )
+            return replay_exploration(
+                saved,
+                path,
+                located,
+                seed=seed,
+                jobs=jobs,
+                scheduler=scheduler,
+                timeout=timeout,
+                progress=progress,
+            )
+        content, rules = saved.content_as(SavedAudit, path), saved.game
+        claims, min_answers, usual_calls = content.claims, content.min_answers, default_calls(rules)
+    try:
+        for claim in claims:
+            claim.require_fit(rules)
+    except InputError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    if calls is None:
+        needs = [claim.calls * (_SAFETY if claim.verdict == "violated" else 1) for claim in claims]
+        calls = min(max(max(needs) * len(needs), usual_calls // 10, 1), MAX_CALLS)
+    running = calls, seconds, false_alarm, seed, jobs, scheduler, timeout, progress
+    result, _ = Session(located, saved.game, rules.neighbours, *running).run(
+        Purpose.REPLAY,
+        [partial(ReplayAudit, rules=rules, claim=claim, min_answers=min_answers) for claim in claims],
+    )
+    if result.verdict != "violated":
+        tried = "analyst was" if saved.game else "tables were"
+        return replace(
+            result, notes=(*result.notes, f"Only the saved {tried} tried; an audit searches for others.")
+        )
+    again = command_line("replay", str(path), {"command": command} if command else {})
+    return replace(result, command=again if target is None and not params else None)
+
+
+def _table_target(
+    saved: SavedFile,
+    tables: SavedTables,
+    path: Path,
+    source: str | Factory | None,
+    command: str | None,
+    params: Mapping[str, Any] | None,
+    timeout: float,
+) -> Target:
+    form = tables.rules.form
+    if command is not None:
+        all_params = {**saved.params, **(params or {})}
+        return table_target(source, command, all_params, form if tables.command else "rows", timeout)
+    if source is None and tables.command is not None:
+        raise InputError(
+            f"{path} was saved from the command {tables.command!r}. "
+            "A file never runs one, so give it again with --command"
+        )
+    return saved.locate(path, source, params, partial(FunctionTarget, form=form, timeout=timeout))

@@ -1,0 +1,117 @@
+"""A TOML file of named statements, derivations, mechanisms and audits."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ada_verify.common.files import read_text
+from ada_verify.errors import InputError, unknown_name
+from ada_verify.gate.user_file.tables import (
+    AuditTable,
+    DeriveEntry,
+    FileNames,
+    Line,
+    MechanismEntry,
+    Pending,
+    StatementEntry,
+    Table,
+    TableEntry,
+)
+from ada_verify.proofs.statements.result import Problem
+
+VERSION = 1
+MOST_BYTES = 1_000_000
+MOST_STATEMENTS = 1000
+_KINDS: dict[str, type[TableEntry]] = {
+    "derive": DeriveEntry,
+    "mechanism": MechanismEntry,
+    "statement": StatementEntry,
+}
+
+
+class _Document(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    version: int = VERSION
+    title: Line = ""
+    statement: Annotated[list[StatementEntry], Field(max_length=MOST_STATEMENTS)] = []
+    derive: Annotated[list[DeriveEntry], Field(max_length=MOST_STATEMENTS)] = []
+    mechanism: Annotated[list[MechanismEntry], Field(max_length=MOST_STATEMENTS)] = []
+    audit: Annotated[list[dict[str, Any]], Field(max_length=MOST_STATEMENTS)] = []
+
+
+@dataclass(frozen=True)
+class StatementsFile:
+    title: str
+    tables: tuple[Table, ...]
+    audits: tuple[AuditTable, ...]
+    pending: tuple[Pending, ...]
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(table for table in self.tables if isinstance(table, Problem))
+
+
+def load(path: Path) -> StatementsFile:
+    source = read_text(path, max_bytes=MOST_BYTES)
+    document, names, tables, audits = _read(path, source), FileNames(), list[Table](), []
+    for kind, entry in _in_order(document, source):
+        try:
+            tables.append(names.table(entry))
+        except InputError as error:
+            raise InputError(f"{path}, {kind} {entry.name!r}: {error}") from None
+    for number, options in enumerate(document.audit, 1):
+        try:
+            audits.append(names.audit(options, f"audit-{number}"))
+        except InputError as error:
+            raise InputError(f"{path}, audit table {number}: {error}") from None
+    if not (tables or audits):
+        raise InputError(f"{path}: begin each statement with the line [[statement]]")
+    return StatementsFile(document.title or path.stem, tuple(tables), tuple(audits), tuple(names.pending))
+
+
+def _in_order(document: _Document, source: str) -> Iterator[tuple[str, TableEntry]]:
+    """TOML keeps no order between tables of different kinds, so it is read from their headers."""
+    entries = {kind: list(getattr(document, kind)) for kind in _KINDS}
+    headers = re.findall(r"""^[ \t]*\[\[[ \t"']*(derive|mechanism|statement)\b""", source, re.MULTILINE)
+    usual = [kind for kind, some in entries.items() for _ in some]
+    return ((kind, entries[kind].pop(0)) for kind in (headers if sorted(headers) == usual else usual))
+
+
+def _read(path: Path, source: str) -> _Document:
+    try:
+        content = tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
+        # The line as Python writes it shows a no-break space or a curly quote for what it is.
+        lines = [
+            source.split("\n")[int(number) - 1] for number in re.findall(r"at line (\d+)", str(error))[-1:]
+        ]
+        raise InputError(
+            f"{path} is not valid TOML: {error}" + "".join(f": {line[:80]!a}" for line in lines)
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path} is not a file of statements") from None
+    if isinstance(version := content.get("version"), int) and version != VERSION:
+        raise InputError(
+            f"{path} has version {version}, and this release of ada-verify reads version {VERSION}"
+        )
+    try:
+        return _Document.model_validate(content)
+    except ValidationError as error:
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        raise InputError(f"{path}{_complaint(first)}") from None
+
+
+def _complaint(error: Any) -> str:
+    kind, *inner = error["loc"]
+    place, key = (f", {kind} {inner[0] + 1}", inner[1]) if inner[1:] else ("", kind)
+    if error["type"] == "extra_forbidden":
+        return f"{place}: {unknown_name('key', key, (_KINDS[kind] if inner else _Document).model_fields)}"
+    if key in (*_KINDS, "audit") and error["type"] != "too_long":
+        return f": begin each {key} with the line [[{key}]]"
+    return f"{place}: {key} is missing" if error["type"] == "missing" else f"{place}: {key}: {error['msg']}"

@@ -1,1 +1,0 @@
-"""Test sets that may be reused."""

@@ -1,0 +1,302 @@
+"""Files whose tables build on each other: lemmas, derived names, assumptions, mechanisms and audits."""
+
+import json
+import math
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from ada_verify import InputError, bounds, check, report
+from ada_verify.cli.main import run
+from ada_verify.gate.user_file import noise_bounds, sequence
+from ada_verify.gate.user_file.statements_file import UsersFile, evaluated
+from ada_verify.gate.user_file.tables import FileNames, MechanismEntry
+from ada_verify.kernel.sorts import KernelError
+from ada_verify.kernel.terms import as_term, variable
+from ada_verify.notation.reading.parser import parse
+from ada_verify.proofs.statements import api, judge
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "laplace_noise"
+slow = pytest.mark.slow
+
+
+@pytest.fixture
+def checked(tmp_path, monkeypatch):
+    """Checks the text of a file. The searches run in this process, which saves starting one for each."""
+
+    def here(search, question, known, _):
+        latest = {result.name: result for result in (*known, *resolve_name(search)(question, 2))}
+        return list(latest.values())
+
+    for module in (api, sequence):
+        monkeypatch.setattr(module, "in_worker", here)
+
+    def call(written):
+        (tmp_path / "paper.toml").write_text(written)
+        return {claim.id: claim for claim in check(tmp_path / "paper.toml", jobs=1).claims}
+
+    return call
+
+
+def statement(name, claim, given=(), **more):
+    keys = {"name": name, "claim": claim, "given": list(given), **more}
+    return "[[statement]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+
+
+@slow
+def test_a_proved_statement_is_used_at_other_arguments(tmp_path):
+    text = statement("lemma", "exp(x) <= 1 + x + x^2", ["x <= 1"])
+    text += statement(
+        "main", "exp(a*b) + exp(-a*b) <= 2 + 2*a^2*b^2", ["0 <= a <= 1", "0 <= b <= 1"], uses=["lemma"]
+    )
+    text += statement("fixed", "exp(t/2) <= 1 + t/2 + t^2/4", ["t <= 2"], uses=["lemma(x = t/2)"])
+    text += statement("beyond", "exp(2*t) <= 1 + 2*t + 4*t^2", ["t <= 1"], uses=["lemma"])
+    (tmp_path / "paper.toml").write_text(text)
+    main, fixed, beyond = (
+        judge.judge_here(each, 2) for each in UsersFile(tmp_path / "paper.toml").file.problems[1:]
+    )
+    assert (main.verdict, main.rests_on, fixed.verdict, beyond.verdict) == ("proved", (), "proved", "refuted")
+    assert any(step.why.startswith("by lemma at x = ") for step in main.outline.steps)
+
+
+def test_what_uses_a_false_or_conditional_statement_is_not_proved(checked):
+    claims = checked(
+        statement("false", "x <= 0")
+        + statement("on-false", "x^2 >= 0", uses=["false"])
+        + statement("cited", "kl <= t^2", assumed=True)
+        + statement("first", "kl <= t", ["0 <= t <= 1"], uses=["cited"])
+        + statement("second", "kl <= 1", ["0 <= t <= 1"], uses=["first"])
+    )
+    assert [claim.verdict for claim in claims.values()] == [
+        "refuted",
+        "undecided",
+        "assumed",
+        "conditional",
+        "conditional",
+    ]
+    assert claims["second"].rests_on == ("cited",)
+
+
+OPTIMUM = '[[derive]]\nname = "best"\nminimise = "x^2 - 2*a*x"\nover = "x"\ngiven = ["x >= 0", "a >= 0"]\n'
+
+
+def test_a_derived_name_stands_for_its_result_only_where_that_holds(checked):
+    claims = checked(
+        OPTIMUM
+        + '[[derive]]\nname = "one-mean"\nvalue = "E[X for X ~ Exponential(b)]"\ngiven = "b > 0"\n'
+        + statement("inside", "best + best_at^2 + one-mean = b", ["a >= 1", "b > 0"])
+        + statement("outside", "best = -a^2")
+        + statement("circular", "a >= 0", ["best_at >= 0"])
+        + '[[derive]]\nname = "1.2"\nvalue = "100"\n'
+        + statement("a-number", "1.2 > 10")
+    )
+    assert (claims["best"].value, claims["best"].at, claims["one-mean"].value) == ("-a^2", "a", "b")
+    assert (claims["inside"].verdict, claims["outside"].verdict) == ("proved", "undecided")
+    assert (claims["circular"].verdict, claims["a-number"].verdict) == ("undecided", "refuted")
+    assert "best was derived for a >= 0" in claims["outside"].detail
+
+
+@pytest.mark.parametrize(
+    ("assumption", "its_range", "verdicts"),
+    [
+        ("exp(t) - 1 <= t", ["0 <= t <= 1"], ("refuted", "undecided")),
+        ("exp(t) <= 1 + t", [], ("refuted", "undecided")),
+        ("kl^2 <= t - 1/2", ["0 <= t <= 1"], ("refuted", "undecided")),
+        ("t <= 1/2", [], ("assumed", "undecided")),
+        ("kl^2 <= 1/2 - t", [], ("assumed", "undecided")),
+        ("kl <= t*(exp(t) - 1)", [], ("assumed", "conditional")),
+        ("kl <= 2*t^2", ["kl >= 0", "t >= 0"], ("assumed", "conditional")),
+    ],
+)
+def test_an_assumption_that_cuts_a_stated_range_is_reported_with_a_point(
+    checked, assumption, its_range, verdicts
+):
+    claims = checked(
+        statement("a", assumption, its_range, assumed=True)
+        + statement("b", "kl <= 2*t^2", ["0 <= t <= 1"], uses=["a"])
+    ).values()
+    assert tuple(claim.verdict for claim in claims) == verdicts
+    assert any(claim.witness and "t" in claim.witness for claim in claims) == ("undecided" in verdicts)
+
+
+def test_a_sliver_cut_from_the_end_of_a_range_is_found(checked):
+    claims = checked(
+        statement("a", "x*t >= 1e-9 and x <= 1", [], assumed=True)
+        + statement("b", "t >= 1e-9", ["t > 0"], uses=["a"])
+    )
+    assert claims["b"].verdict == "undecided"
+
+
+def bounds_for(noise, *given):
+    table = FileNames().table(MechanismEntry(name="m", noise=noise, given=list(given)))
+    return {result.name[2:]: result for result in noise_bounds.results(table.noise)}
+
+
+def number(result, **values):
+    return evaluated(
+        parse(result.value, "number").term, {variable(x): as_term(value) for x, value in values.items()}
+    )
+
+
+@slow
+def test_laplace_noise_with_its_scale_written_by_epsilon():
+    found = bounds_for("Laplace(0, 1/(n*eps))", "0 < eps <= 1")
+    assert {result.verdict for result in found.values()} == {"proved"}
+    kl = 4 * (1 + math.exp(-1) - 1)
+    assert number(found["kl"], n=20, k=4, eps=1) == pytest.approx(kl)
+    assert number(found["error"], n=20, k=4, eps=1) == pytest.approx(
+        (1 + math.log(4)) / 20 + math.sqrt(kl / 2)
+    )
+    assert number(found["best"], n=20, k=4) == pytest.approx(math.sqrt((1 + math.log(4)) / 20))
+    assert found["best"].outline.given[-1].text.endswith("<= 1")
+
+
+@slow
+def test_normal_noise_gives_the_built_in_bounds():
+    found = bounds_for("Normal(0, sqrt(v))", "v > 0")
+    game = {"n": 30, "k": 5}
+    assert number(found["kl"], v=4, **game) == pytest.approx(bounds.transcript_kl(sigma=2, **game))
+    assert number(found["gap"], v=4, **game) == pytest.approx(bounds.generalisation(sigma=2, **game))
+    whole = bounds.gaussian_max(k=5, sigma=2) + bounds.generalisation(sigma=2, **game)
+    assert number(found["error"], v=4, **game) == pytest.approx(whole)
+    assert number(found["best"], **game) == pytest.approx(math.sqrt(5) / (60 * math.sqrt(2 * math.log(10))))
+
+
+@pytest.mark.parametrize(
+    ("noise", "reason"),
+    [
+        ("Uniform(-a, a)", "KL divergence of a single round is infinite"),
+        ("Laplace(0, b)", "may not be positive"),
+    ],
+)
+def test_noise_without_a_bound_says_why(noise, reason):
+    assert all(each.verdict == "undecided" and reason in each.reason for each in bounds_for(noise).values())
+
+
+def test_a_parameter_that_moves_the_mean_too_has_no_best_value():
+    table = FileNames().table(MechanismEntry(name="m", noise="Laplace(100*b, b)", given=["b > 0"]))
+    with pytest.raises(KernelError, match="none is best"):
+        noise_bounds._Proofs(table.noise)._best()
+
+
+@slow
+def test_the_example_is_green_and_the_readme_shows_its_bounds(capsys):
+    assert run(["check", str(EXAMPLE / "mine.toml"), "--jobs", "1"]) == 0
+    readme = (EXAMPLE.parents[1] / "README.md").read_text(encoding="utf-8")
+    derived = [
+        line for line in capsys.readouterr().out.splitlines() if ": " in line and line.startswith("mine-")
+    ]
+    assert len(derived) == 4
+    assert all(line in readme for line in derived)
+
+
+@slow
+@pytest.mark.parametrize(("factor", "failing"), [(0.8, "mine-kl"), (1.5, "mine-error")])
+def test_too_little_noise_and_too_much_turn_the_gate_red(checked, tmp_path, factor, failing):
+    (tmp_path / "mine.py").write_text(
+        (EXAMPLE / "mine.py").read_text().replace("0, self.b", f"0, {factor} * self.b")
+    )
+    claims = checked((EXAMPLE / "mine.toml").read_text())
+    assert {claim.verdict for claim in claims.values()} == {"proved"}
+    assert [name for name, claim in claims.items() if not claim.ok] == [failing]
+
+
+@slow
+def test_the_report_shows_derivations_measurements_and_a_plot(checked, tmp_path):
+    assert report(EXAMPLE / "mine.toml", out=tmp_path / "out", format="markdown,html,latex", jobs=1).ok
+    page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+    assert all(
+        words in page for words in ("antiderivative", "Test mine-transcript-kl", "Error against noise")
+    )
+
+
+AUDIT = '[[audit]]\ntarget = "gaussian"\nn = 20\nk = 2\nparams = { sigma = 0.05 }\ncalls = 60000\n'
+
+
+@slow
+def test_an_audit_takes_its_claim_as_a_formula(checked):
+    claims = checked(
+        '[[derive]]\nname = "one"\nvalue = "KL(Normal(0, sigma), Normal(1/n, sigma))"\n'
+        + 'given = "sigma > 0, n > 0"\n'
+        + f'{AUDIT}kl = "k*one"\n{AUDIT}name = "tight"\nkl = "one/2"\n'
+    )
+    assert [(claims[name].verdict, claims[name].value) for name in ("audit-1", "tight")] == [
+        ("passed", "kl = 1"),
+        ("violated", "kl = 0.25"),
+    ]
+
+
+MECHANISM = '[[mechanism]]\nname = "m"\nnoise = "Laplace(0, b)"\ngiven = "b > 0"\n'
+TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[[derive]]\nname = "a"\nminimise = "x^2"\n', "minimise or maximise with over"),
+        (OPTIMUM.replace('over = "x"', 'over = "y"'), "unknown variable to optimise over"),
+        (OPTIMUM + statement("a", "x > 0", uses=["best(z = 1)"]), "unknown variable of best"),
+        (OPTIMUM + statement("b", "sum(best, a, -1, -1) = -1"), "only under its own conditions"),
+        (OPTIMUM + OPTIMUM.replace('"best"', '"best_at"'), "has a meaning in formulas already"),
+        (MECHANISM + "nois = 1", "mechanism 1: unknown key 'nois'"),
+        (MECHANISM.replace("Laplace(0, b)", "b"), "a distribution is needed"),
+        (MECHANISM + 'target = "laplace"', "needs n and k"),
+        (MECHANISM + TARGET, "b has no value"),
+        (MECHANISM + TARGET + "params = { b = -1 }", "break the condition b > 0"),
+        (MECHANISM + statement("m-kl", "1 < 2"), "has this name"),
+        (AUDIT + 'kl = "k*c"', "c has no value"),
+        (AUDIT + "kl = 1\nclals = 1", "unknown key 'clals'"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_bad_tables(checked, text, message):
+    with pytest.raises(InputError, match=message):
+        checked(text)
+
+
+TOP = """
+[[derive]]
+name = "top"
+maximise = "1 + 2*a*s - s^2"
+over = "s"
+given = ["s >= 0", "a > 0"]
+"""
+
+
+@slow
+def test_a_mechanism_hands_on_the_conditions_of_the_names_in_its_noise(checked):
+    claims = checked(
+        TOP
+        + '[[mechanism]]\nname = "m"\nnoise = "Normal(0, j*top)"\ngiven = ["j > 0"]\nover = "j"\n'
+        + statement("outside", "m-kl <= k/(200*n^2)", ["a <= -3", "j = 1", "n >= 1", "k >= 1"])
+        + statement("inside", "m-kl <= k/(200*n^2)", ["a >= 3", "j = 1", "n >= 1", "k >= 1"])
+    )
+    assert (claims["outside"].verdict, claims["inside"].verdict) == ("undecided", "proved")
+    assert "a > 0" in claims["outside"].detail
+
+
+def test_a_condition_may_come_before_those_that_define_its_derived_name(checked):
+    least = '[[derive]]\nname = "least"\nminimise = "a/s + s"\nover = "s"\ngiven = ["s > 0", "a > 0"]\n'
+    assert checked(least + statement("b", "y >= 0", ["y = least", "a > 0"]))["b"].verdict == "proved"
+
+
+def test_an_assumption_about_a_divergent_integral_is_not_taken_on_trust(checked):
+    assert not checked(statement("a", "integral(1/x, x, 0, 1) <= 5", assumed=True))["a"].ok
+
+
+@slow
+def test_params_must_meet_a_condition_that_has_a_derived_name(checked, tmp_path):
+    (tmp_path / "mine.py").write_text((EXAMPLE / "mine.py").read_text())
+    table = (EXAMPLE / "mine.toml").read_text().partition("\n")[2].replace('"b > 0"', '"b >= least"')
+    with pytest.raises(InputError, match="the params break the condition"):
+        checked('[[derive]]\nname = "least"\nminimise = "1/s + s"\nover = "s"\ngiven = ["s > 0"]\n' + table)
+
+
+@slow
+def test_a_game_in_which_half_the_noise_would_pass_is_not_green(checked, tmp_path):
+    (tmp_path / "mine.py").write_text((EXAMPLE / "mine.py").read_text())
+    claims = checked((EXAMPLE / "mine.toml").read_text().replace("b = 0.1", "b = 0.005"))
+    assert [(name, claim.verdict) for name, claim in claims.items() if not claim.ok] == [
+        ("mine-test", "undecided")
+    ]

@@ -1,5 +1,6 @@
 """Reading and writing users' files."""
 
+import io
 import os
 import shutil
 import stat
@@ -12,16 +13,33 @@ from ada_verify.errors import InputError
 
 # Mechanisms, populations and statements. No command writes one, so naming it as an output is a slip.
 _INPUT_SUFFIXES = (".py", ".npy", ".toml")
+_CHUNK_BYTES = 2**20
+
+
+def read_bytes(path: Path, *, max_bytes: int) -> bytes:
+    """The content of a file or a pipe. The bytes are counted as they come, since a pipe states no size."""
+    too_large = InputError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+    content = io.BytesIO()
+    try:
+        status = path.stat()
+        if stat.S_ISCHR(status.st_mode) or stat.S_ISBLK(status.st_mode):
+            raise InputError(f"cannot read {path}: it is a device, not a file")
+        if status.st_size > max_bytes:
+            raise too_large
+        with path.open("rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                if content.tell() + len(chunk) > max_bytes:
+                    raise too_large
+                content.write(chunk)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    return content.getvalue()
 
 
 def read_text(path: Path, *, max_bytes: int) -> str:
-    """The text of a UTF-8 file, with or without a byte-order mark."""
+    """The text of a UTF-8 file, with or without a byte-order mark, and with any kind of line end."""
     try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path, max_bytes=max_bytes)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 

@@ -1,6 +1,8 @@
 """The folder that holds a report, among files that may be someone else's."""
 
 import hashlib
+import io
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +11,7 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints, TypeAdapter, ValidationError
 
-from ada_verify.common.files import require_writable, write_atomically
+from ada_verify.common.files import read_bytes, require_writable, write_atomically
 from ada_verify.errors import InputError
 from ada_verify.reporting.findings import Findings
 from ada_verify.reporting.formats import STAMP
@@ -32,6 +34,7 @@ class Record:
     findings: Findings = field(default_factory=Findings)
 
 
+_MAX_FILE_BYTES = 100_000_000
 _RECORDS = TypeAdapter(Record)
 
 
@@ -48,12 +51,10 @@ class Folder:
 
     def text(self, name: str) -> str | None:
         """Line ends are as git may have changed them."""
-        try:
-            return (self.path / name).read_text(encoding="utf-8", errors="replace")
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        if not os.path.isfile(self.path / name):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
             return None
-        except OSError as error:
-            raise InputError(f"cannot read {self.path / name}: {error.strerror}") from error
+        content = read_bytes(self.path / name, max_bytes=_MAX_FILE_BYTES)
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8", errors="replace").read()
 
     def is_ours(self, name: str) -> bool:
         return not (self.path / name).is_symlink() and STAMP in (self.text(name) or "")[:_STAMP_WITHIN]

@@ -12,8 +12,10 @@ from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, Sour
 from pathlib import Path
 from types import CodeType
 
+from ada_verify.common.files import read_bytes
 from ada_verify.errors import InputError
 
+MAX_SOURCE_BYTES = 50_000_000
 _KEPT = ("ada_verify", "__main__", "__mp_main__")
 
 
@@ -21,7 +23,7 @@ class _UncachedLoader(SourceFileLoader):
     """Python trusts cached bytecode after an edit that keeps the size and falls within the same second."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+        return self.source_to_code(read_bytes(Path(self.path), max_bytes=MAX_SOURCE_BYTES), self.path)
 
 
 class _UncachedFinder:
@@ -70,12 +72,11 @@ def forget_old_code() -> None:
 def checksum(folder: Path, name: str) -> int | None:
     """Of the file that a target's name stands for, if it lies at or below this folder."""
     home = name.rpartition(":")[0]
+    file = folder / (home if home.endswith(".py") else f"{home.replace('.', '/')}.py")
     try:
-        return zlib.crc32(
-            (folder / (home if home.endswith(".py") else f"{home.replace('.', '/')}.py")).read_bytes()
-        )
-    except (OSError, ValueError):
-        return None
+        return zlib.crc32(read_bytes(file, max_bytes=MAX_SOURCE_BYTES)) if file.is_file() else None
+    except (OSError, InputError):
+        return None  # The import will say what is wrong with it.
 
 
 def _changed_since(file: str, moment: float) -> bool:

@@ -1,5 +1,6 @@
 """The populations that an attack can name, as data. Each prints as `--population` takes it."""
 
+import stat
 from dataclasses import field
 from functools import lru_cache
 from pathlib import Path
@@ -72,6 +73,8 @@ class OnRows:
             status = Path(self.file).stat()
         except OSError as error:
             raise InputError(f"cannot read the population {self.file}: {error.strerror}") from error
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"cannot read the population {self.file}: it is not a regular file")
         if status.st_size > MAX_ROWS_BYTES:
             raise InputError(f"{self.file} is larger than the limit of {MAX_ROWS_BYTES:,} bytes")
         return _load_rows(Path(self.file).resolve(), status.st_mtime_ns)

@@ -16,8 +16,8 @@ from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.game.rules import ErrorRule, Game, NeighbourRule
 from ada_verify.targets.loading import Target
+from ada_verify.targets.run_options import DEFAULT_TIMEOUT, RunOptions
 from ada_verify.targets.table_data import Form
-from ada_verify.targets.workers import DEFAULT_TIMEOUT
 
 P = ParamSpec("P")
 
@@ -77,7 +77,7 @@ def prepare_audit(
         promises_from, kl=kl, epsilon=epsilon, delta=delta, mu=mu, rho=rho, alpha=alpha, beta=beta
     )
     params, file = {} if params is None else params, None if save is None else Path(save)
-    running = false_alarm, seed, jobs, scheduler, timeout, progress
+    options = RunOptions(seed, jobs, scheduler, timeout, progress)
 
     if columns is None and data is None and pair is None:
         of_tables = {"command": command, "rows": rows, "unit": unit, "as": as_, "dirty": dirty or None}
@@ -87,7 +87,7 @@ def prepare_audit(
         game = Game(n, k, public, bool(leaderboard), error, score, neighbours or "replace")
         promises, located = claims(), Target(target, params, game.board)
         calls = default_calls(game) if calls is None else calls
-        session = Session(located, game, game.neighbours, calls, seconds, *running)
+        session = Session(located, game, game.neighbours, calls, seconds, false_alarm, options)
         return QueryAudit(session, promises, bool(bits), file, game, bool(hostile), min_answers)
 
     from ada_verify.auditing.tables.audit import TableAudit, budget_for, table_target
@@ -108,9 +108,9 @@ def prepare_audit(
     )
     _refuse({"hostile": hostile or None}, "is for queries; for a function of a table, use --dirty")
     setup = table_setup(columns, data, pair, neighbours, rows, unit, as_ or (command and "rows"), bool(dirty))
-    located = table_target(target, command, params, setup.rules.form, timeout)
+    located = table_target(target, command, params, setup.rules.form, options.timeout)
     most_calls, most_seconds = budget_for(calls, seconds)
-    session = Session(located, None, setup.rules.neighbours, most_calls, most_seconds, *running)
+    session = Session(located, None, setup.rules.neighbours, most_calls, most_seconds, false_alarm, options)
     return TableAudit(session, claims(), bool(bits), file, setup, calls is None and seconds is None)
 
 

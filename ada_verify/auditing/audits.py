@@ -95,7 +95,7 @@ class Audit(ABC):
             ("bits", self.bits, False),
             ("calls", calls, self._usual_calls),
             ("false_alarm", session.false_alarm, DEFAULT_FALSE_ALARM),
-            ("seed", session.seed, None),
+            ("seed", session.options.seed, None),
         ]
         unusual = {name: value for name, value, usual in options if value != usual}
         try:

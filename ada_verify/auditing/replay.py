@@ -1,5 +1,6 @@
 """`replay`: runs a saved analyst again, on the code as it is now."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,25 +8,33 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ada_verify.auditing.call_budget import MAX_CALLS
+from ada_verify.auditing.accuracy.claim_audit import AccuracyConfirmation, AccuracyEvidence
+from ada_verify.auditing.accuracy.coverage import Coverage
+from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
+from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.command_line import command_line
 from ada_verify.auditing.explore.api import replay_exploration
 from ada_verify.auditing.explore.result import Exploration
+from ada_verify.auditing.privacy.confirm import PrivacyConfirmation
+from ada_verify.auditing.privacy.dependence import NO_DEPENDENCE, seen_to_depend
+from ada_verify.auditing.privacy.neighbourhood import Neighbourhood
+from ada_verify.auditing.privacy.queries import QueryNeighbourhood, StabilityEvidence
 from ada_verify.auditing.results import AuditResult
-from ada_verify.auditing.saved import ReplayAudit, SavedAudit, SavedTables
+from ada_verify.auditing.saved import SavedAudit, SavedClaim, SavedTables
 from ada_verify.auditing.saved_file import SavedFile, read_saved
 from ada_verify.auditing.schedule import default_calls
 from ada_verify.auditing.session import DEFAULT_FALSE_ALARM, Session
 from ada_verify.auditing.tables.audit import table_target
-from ada_verify.auditing.tables.neighbourhood import DEFAULT_CALLS
+from ada_verify.auditing.tables.neighbourhood import DEFAULT_CALLS, TableEvidence, TableNeighbourhood
 from ada_verify.auditing.tables.pairs import TableRules
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.game.rules import Game
+from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
 from ada_verify.targets.functions import FunctionTarget
 from ada_verify.targets.loading import Target
-from ada_verify.targets.workers import DEFAULT_TIMEOUT
+from ada_verify.targets.run_options import DEFAULT_TIMEOUT, RunOptions
 
 # A violation that was only just confirmed needs several times the runs to be confirmed again for sure.
 _SAFETY = 8
@@ -52,12 +61,12 @@ def replay(
     is given as `command`. `params` are laid over the saved ones.
     A saved audit gives an `AuditResult`, and a saved exploration an `Exploration`.
     """
-    path = Path(file)
+    path, options = Path(file), RunOptions(seed, jobs, scheduler, timeout, progress)
     saved = read_saved(path)
     rules: Game | TableRules
     if saved.game is None:
         tables = saved.content_as(SavedTables, path)
-        located = _table_target(saved, tables, path, target, command, params, timeout)
+        located = _table_target(saved, tables, path, target, command, params, options.timeout)
         claims, rules, min_answers, usual_calls = tables.claims, tables.rules, 1, DEFAULT_CALLS
     elif command is not None:
         raise InputError(f"{path} is not of a function of a table, so --command does not apply")
@@ -68,16 +77,7 @@ def replay(
                 raise InputError(
                     f"{path} holds an exploration, and --calls and --seconds apply only to an audit"
                 )
-            return replay_exploration(
-                saved,
-                path,
-                located,
-                seed=seed,
-                jobs=jobs,
-                scheduler=scheduler,
-                timeout=timeout,
-                progress=progress,
-            )
+            return replay_exploration(saved, path, located, options)
         content, rules = saved.content_as(SavedAudit, path), saved.game
         claims, min_answers, usual_calls = content.claims, content.min_answers, default_calls(rules)
     try:
@@ -88,8 +88,7 @@ def replay(
     if calls is None:
         needs = [claim.calls * (_SAFETY if claim.verdict == "violated" else 1) for claim in claims]
         calls = min(max(max(needs) * len(needs), usual_calls // 10, 1), MAX_CALLS)
-    running = calls, seconds, false_alarm, seed, jobs, scheduler, timeout, progress
-    result, _ = Session(located, saved.game, rules.neighbours, *running).run(
+    result, _ = Session(located, saved.game, rules.neighbours, calls, seconds, false_alarm, options).run(
         Purpose.REPLAY,
         [partial(ReplayAudit, rules=rules, claim=claim, min_answers=min_answers) for claim in claims],
     )
@@ -121,3 +120,62 @@ def _table_target(
             "A file never runs one, so give it again with --command"
         )
     return saved.locate(path, source, params, partial(FunctionTarget, form=form, timeout=timeout))
+
+
+class ReplayAudit(ClaimAudit):
+    """One confirmation of the saved evidence, with the claim's whole false-alarm budget and no search."""
+
+    def __init__(
+        self,
+        call_budget: CallBudget,
+        budget: FalseAlarmBudget,
+        *,
+        rules: Game | TableRules,
+        claim: SavedClaim,
+        min_answers: int = 1,
+    ) -> None:
+        super().__init__(call_budget, claim.promise, budget, claim.calls)
+        self._coverage = Coverage(min_answers)
+        self._neighbourhood: Neighbourhood[Any] = (
+            QueryNeighbourhood(rules) if isinstance(rules, Game) else TableNeighbourhood(rules)
+        )
+        self._depends: bool | None = None
+        rest = claim.promise, budget.take(1), Purpose.REPLAY
+        match claim.evidence, rules:
+            case StabilityEvidence(pair, distinguisher) | TableEvidence(pair, distinguisher), _:
+                saved = self._neighbourhood, pair, distinguisher
+                self._confirmations.append(PrivacyConfirmation(*saved, call_budget, *rest))
+            case AccuracyEvidence() as evidence, Game() as game:
+                self._confirmations.append(
+                    AccuracyConfirmation(evidence, call_budget, game, self._coverage, *rest)
+                )
+
+    def steps(self) -> Steps:
+        return self.closing_steps(math.inf)
+
+    def closing_steps(self, calls: float) -> Steps:
+        for confirmation in self._confirmations:
+            goal, accuracy = confirmation.calls + calls, self.promise.name == "accuracy"
+            first_wave = min(self._share, self._neighbourhood.pace.telling_pairs * confirmation.cost)
+            while confirmation.calls + confirmation.cost <= goal:
+                if confirmation.violated or (accuracy and confirmation.settled):
+                    return
+                confirmation.extend(min(max(0.3 * confirmation.calls, first_wave), goal - confirmation.calls))
+                if isinstance(confirmation, AccuracyConfirmation):
+                    confirmation.fill_coverage()
+                elif self._depends is None and not confirmation.violated:
+                    # A fix may rightly turn the saved analyst away, so ordinary queries are asked too.
+                    left = self._call_budget.cap - self._call_budget.charged
+                    self._depends = confirmation.lower_bound() > 0 or seen_to_depend(
+                        self._call_budget, self._neighbourhood, left / 2
+                    )
+                yield
+
+    def _vacuous(self) -> str | None:
+        (confirmation,) = self._confirmations
+        if isinstance(confirmation, AccuracyConfirmation):
+            return self._coverage.doubt()
+        return None if self._depends or confirmation.lower_bound() > 0 else NO_DEPENDENCE
+
+    def _neighbours_tried(self) -> str | None:
+        return None if self.promise.name == "accuracy" else "only the saved pair"

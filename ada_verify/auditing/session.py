@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -14,7 +14,7 @@ from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget, CallsSpent
 from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.results import AuditResult, overall
 from ada_verify.auditing.schedule import cap_for, open_calls
-from ada_verify.common.arguments import MAX_SEED, seconds_in, whole_number
+from ada_verify.common.arguments import seconds_in, whole_number
 from ada_verify.common.progress import progress_bar
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory, read_only
@@ -24,6 +24,7 @@ from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
 from ada_verify.targets.guard import usual_arithmetic
 from ada_verify.targets.loading import Target
+from ada_verify.targets.run_options import RunOptions
 from ada_verify.targets.watchdog import OutOfTime
 from ada_verify.targets.workers import Workers
 
@@ -41,25 +42,19 @@ class Session:
     calls: int
     seconds: float | None
     false_alarm: float
-    seed: int
-    jobs: int
-    scheduler: str | None
-    timeout: float
-    progress: bool
+    options: RunOptions
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "calls", whole_number("calls", self.calls, 1, MAX_CALLS))
-        object.__setattr__(self, "seed", whole_number("seed", self.seed, 0, MAX_SEED))
         if self.seconds is not None:
             object.__setattr__(self, "seconds", seconds_in("seconds", self.seconds))
         object.__setattr__(self, "false_alarm", require_chance(self.false_alarm))
-        self._workers(Purpose.SEARCH)  # It checks its own options.
 
     def run(
         self, purpose: Purpose, openers: Sequence[Callable[[CallBudget, FalseAlarmBudget], ClaimAudit]]
     ) -> tuple[AuditResult, list[ClaimAudit]]:
         """Open an audit of each claim, with an equal share of the false-alarm budget, and pursue them."""
-        bar = progress_bar("auditing", total=self.calls, unit="calls", shown=self.progress)
+        bar = progress_bar("auditing", total=self.calls, unit="calls", shown=self.options.progress)
         with bar, self._workers(purpose) as workers, usual_arithmetic():
             soft, hard = self._deadlines(workers)
             workers.start_phase()
@@ -67,7 +62,7 @@ class Session:
                 partial(workers.map, deadline=soft),
                 cap=open_calls(self.calls),
                 rounds=self.game.k if self.game else 1,
-                seed=self.seed,
+                seed=self.options.seed,
                 on_charge=partial(self._advance, bar, time.monotonic()),
             )
             budgets = FalseAlarmBudget(self.false_alarm).split(len(openers))
@@ -102,7 +97,7 @@ class Session:
             answered=usage.answered,
             refused=usage.refused,
             raised=usage.raised,
-            seed=self.seed,
+            seed=self.options.seed,
             false_alarm=self.false_alarm,
             repeat_with_calls=call_budget.cap if timed and in_time else None,
             notes=tuple(notes),
@@ -127,8 +122,8 @@ class Session:
 
     def _workers(self, purpose: Purpose) -> Workers:
         # The global generators too must differ between an audit and its replay.
-        seed = int(np.random.SeedSequence([self.seed, purpose]).generate_state(1, np.uint64)[0])
-        return Workers(self.target, seed=seed, jobs=self.jobs, scheduler=self.scheduler, timeout=self.timeout)
+        seed = int(np.random.SeedSequence([self.options.seed, purpose]).generate_state(1, np.uint64)[0])
+        return Workers(self.target, replace(self.options, seed=seed))
 
 
 def require_chance(false_alarm: object) -> float:

@@ -13,18 +13,17 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ada_verify.common.arguments import MAX_JOBS, MAX_SEED, seconds_in, whole_number
 from ada_verify.common.processes import process_pool
 from ada_verify.errors import InputError, described
 from ada_verify.game.contract import Factory
 from ada_verify.targets.fresh_code import checksum
 from ada_verify.targets.guard import PickledTarget, Task, become_worker, guarded, load, release, run_task
 from ada_verify.targets.loading import Target
+from ada_verify.targets.run_options import RunOptions
 from ada_verify.targets.watchdog import GRACE, OutOfTime, in_background
 
 T = TypeVar("T")
 
-DEFAULT_TIMEOUT = 30.0
 _POLL = 1.0
 
 
@@ -38,21 +37,9 @@ class Workers:
     `module:Name` is only ever imported in a worker.
     """
 
-    def __init__(
-        self,
-        target: Target,
-        *,
-        seed: int = 0,
-        jobs: int = 1,
-        scheduler: str | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> None:
-        if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
-            raise InputError(f"scheduler must be an address such as tcp://HOST:PORT, not {scheduler!r}")
-        self._target, self._scheduler = target, scheduler
-        self._seed = whole_number("seed", seed, 0, MAX_SEED)
-        self._jobs = whole_number("jobs", jobs, 1, MAX_JOBS)
-        self._timeout = seconds_in("timeout", timeout)
+    def __init__(self, target: Target, options: RunOptions) -> None:
+        self._target, self._scheduler = target, options.scheduler
+        self._seed, self._jobs, self._timeout = options.seed, options.jobs, options.timeout
         self._phase = self._started = 0
         self._exits = ExitStack()
         self._factory: Factory | None = None

@@ -31,7 +31,7 @@ from ada_verify.auditing.explore.options import (
 from ada_verify.auditing.explore.plots import plot_rounds, plot_sweep
 from ada_verify.auditing.explore.result import Exploration, promise_in, summarise
 from ada_verify.auditing.saved_file import SavedFile, require_savable, save
-from ada_verify.common.arguments import MAX_SEED, whole_number
+from ada_verify.common.arguments import whole_number
 from ada_verify.common.figures import require_plottable
 from ada_verify.common.files import seen_from
 from ada_verify.common.progress import progress_bar
@@ -41,7 +41,8 @@ from ada_verify.game.rules import ErrorRule, Game
 from ada_verify.mechanisms.guarantees import StatedGuarantee
 from ada_verify.stats.seeds import Purpose
 from ada_verify.targets.loading import Target
-from ada_verify.targets.workers import DEFAULT_TIMEOUT, Workers
+from ada_verify.targets.run_options import DEFAULT_TIMEOUT, RunOptions
+from ada_verify.targets.workers import Workers
 
 
 @node
@@ -126,7 +127,7 @@ def explore(
         if plot_path and plot_path.resolve() == save_path.resolve():
             raise InputError(f"--plot and --save both name {save_path}")
 
-    outcomes = _run(studies, Purpose.CONFIRM, seed, jobs, scheduler, timeout, progress)
+    outcomes = _run(studies, Purpose.CONFIRM, RunOptions(seed, jobs, scheduler, timeout, progress))
     worst = max(outcomes, key=lambda outcome: outcome.result.error)
     result = worst.result
     if swept is not None:
@@ -141,22 +142,12 @@ def explore(
     return result
 
 
-def replay_exploration(
-    saved: SavedFile,
-    path: Path,
-    target: Target,
-    *,
-    seed: int = 0,
-    jobs: int = 1,
-    scheduler: str | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
-    progress: bool = False,
-) -> Exploration:
+def replay_exploration(saved: SavedFile, path: Path, target: Target, options: RunOptions) -> Exploration:
     """Measure a saved analyst on new runs against the target as it is now."""
     content = read_exploration(saved, path)
     assert saved.game
     study = _prepare(target, saved.game, content.attack, None, content.runs, None, False)
-    (outcome,) = _run([study], Purpose.REPLAY, seed, jobs, scheduler, timeout, progress)
+    (outcome,) = _run([study], Purpose.REPLAY, options)
     return replace(outcome.result, saved_error=content.error)
 
 
@@ -210,21 +201,13 @@ def _prepare(
     return _Study(target, game, promise_in(target, game), chosen, setting, runs, calls, hostile)
 
 
-def _run(
-    studies: list[_Study],
-    purpose: Purpose,
-    seed: int,
-    jobs: int,
-    scheduler: str | None,
-    timeout: float,
-    progress: bool,
-) -> list[_Outcome]:
-    seed = whole_number("seed", seed, 0, MAX_SEED)
+def _run(studies: list[_Study], purpose: Purpose, options: RunOptions) -> list[_Outcome]:
+    seed = options.seed
     outcomes = []
     total = sum(study.calls + study.runs * study.game.k for study in studies)
-    with progress_bar("exploring", total=total, unit="answers", shown=progress) as bar:
+    with progress_bar("exploring", total=total, unit="answers", shown=options.progress) as bar:
         for study in studies:
-            with Workers(study.target, seed=seed, jobs=jobs, scheduler=scheduler, timeout=timeout) as workers:
+            with Workers(study.target, options) as workers:
                 call_budget = CallBudget(
                     workers.map, cap=sys.maxsize, rounds=study.game.k, seed=seed, on_charge=bar.update
                 )

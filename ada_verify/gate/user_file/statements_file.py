@@ -28,6 +28,7 @@ from ada_verify.proofs.search.terms import constructs_in
 from ada_verify.proofs.statements.api import judge, judge_derivation
 from ada_verify.proofs.statements.result import Derivation, Problem, ProveResult
 from ada_verify.targets.loading import Target
+from ada_verify.targets.run_options import RunOptions
 from ada_verify.targets.workers import Workers
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class UsersFile:
         for table in self._tested:
             with self._blaming(f"mechanism {table.noise.name!r}"):
                 if tests := self._tests_of(table, proofs):
-                    with Workers(self.target(table), seed=seed, jobs=min(jobs, 2)) as workers:
+                    with Workers(self.target(table), RunOptions(seed, min(jobs, 2))) as workers:
                         properties += workers.map(tests.tasks(seed=seed, false_alarm=self._false_alarm))
                     audits += self._if_too_weak(tests, table, proofs, seed)
         for audit in self.file.audits:

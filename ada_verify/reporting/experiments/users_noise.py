@@ -16,6 +16,7 @@ from ada_verify.notation.reading.parser import parse
 from ada_verify.reporting.experiments.playing import curve, mean
 from ada_verify.reporting.findings import Chart, Estimate, Series
 from ada_verify.targets.loading import Target
+from ada_verify.targets.run_options import RunOptions
 from ada_verify.targets.workers import Workers
 
 _USUAL_N, _USUAL_K = 1000, 100
@@ -75,7 +76,7 @@ def noise_chart(
 
 def _measured(target: Target, n: int, k: int, seed: int) -> Estimate | None:
     """None if the code does not run with these parameters."""
-    with suppress(InputError, RuntimeError), Workers(target, seed=seed) as workers:
+    with suppress(InputError, RuntimeError), Workers(target, RunOptions(seed)) as workers:
         return mean(next(workers.map([partial(_errors, n, k, seed)])))
     return None
 

@@ -29,6 +29,23 @@ COMMANDS = {
     "plan": "plan --n 10000 --k 10",
     "prove": "prove log(x)<=x-1 --given x>0",
     "report": "report statements.toml --format markdown",
+    "derive": "derive s^2+a --minimise s",
+    "audit function": "audit exact.py:count --column x=0..1 --neighbours add-remove --mu 1 --save f.json",
+    "replay function": "replay f.json",
+    "vault create": "vault create vault --labels labels.csv --seed 0",
+    "vault measure": "vault measure vault right.csv",
+    "vault better": "vault better vault right.csv zeros.csv",
+    "vault close": "vault close vault right.csv",
+    "vault log": "vault log vault",
+}
+LABELS = np.arange(200) % 2
+FILES = {
+    "statements.toml": STATEMENTS,
+    "pyproject.toml": TABLES,
+    "exact.py": "def count(data):\n    return len(data)\n",
+    "labels.csv": "id,label\n" + "".join(f"{row},{label}\n" for row, label in enumerate(LABELS)),
+    "right.csv": "id,prediction\n" + "".join(f"{row},{label}\n" for row, label in enumerate(LABELS)),
+    "zeros.csv": "id,prediction\n" + "".join(f"{row},0\n" for row in range(len(LABELS))),
 }
 
 
@@ -50,6 +67,9 @@ def functions():
             yield f"{module.__name__}.{name}: exists"
             if name != "InputError":
                 yield from arguments(f"{module.__name__}.{name}", getattr(module, name))
+    for name in ("create", "measure", "better", "close", "log"):
+        yield f"ada_verify.Vault.{name}: exists"
+        yield from arguments(f"ada_verify.Vault.{name}", getattr(ada_verify.Vault, name))
 
 
 def flags(command=cli, name="ada-verify"):
@@ -100,6 +120,7 @@ def attributes(path, value, depth=4):
 def result_attributes():
     plan = ada_verify.plan(10_000, 10)
     holdout = plan.holdout()
+    vault = ada_verify.Vault.create("other-vault", LABELS, seed=0)
     results = {
         "audit": ada_verify.audit("empirical", n=10, k=1, epsilon=1),
         "explore": ada_verify.explore("empirical", n=20, k=3, attack="reconstruction", runs=2),
@@ -109,15 +130,21 @@ def result_attributes():
         "holdout.answer": holdout.answer(np.zeros(10_000)),
         "prove": ada_verify.prove("log(x) <= x - 1", given="x > 0"),
         "report": ada_verify.report("statements.toml", format="markdown"),
+        "derive": ada_verify.derive("s^2 + a", minimise="s"),
+        "Vault": vault,
+        "Vault.measure": vault.measure(LABELS),
+        "Vault.better": vault.better(LABELS, 1 - LABELS),
+        "Vault.close": vault.close(LABELS),
+        "Vault.log": vault.log(),
     }
     for name, result in results.items():
-        yield from attributes(f"{name}()", result, depth=1 if name == "report" else 4)
+        yield from attributes(f"{name}()", result, depth=1 if name in ("report", "Vault") else 4)
 
 
 def surface():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path("statements.toml").write_text(STATEMENTS, encoding="utf-8")
-        Path("pyproject.toml").write_text(TABLES, encoding="utf-8")
+        for name, text in FILES.items():
+            Path(name).write_text(text, encoding="utf-8")
         return {*functions(), *flags(), *json_keys(), *result_attributes()}
 
 

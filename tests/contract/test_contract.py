@@ -1,14 +1,20 @@
-"""What was released keeps working. Commit 0c85d18 wrote released.txt and the files in saved/."""
+"""What was released keeps working.
+
+released.txt lists the names of every release. Version 0.1.0 wrote the files in saved/, and each later version
+those in the folder that bears its number.
+"""
 
 import json
 import runpy
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 
-from ada_verify import check, replay, report
+from ada_verify import Vault, check, replay, report
 from ada_verify.cli.main import run
 from ada_verify.reporting.folder import Folder
 
@@ -77,7 +83,7 @@ def leaves(value, path=()):
         yield path, value
 
 
-@pytest.mark.parametrize("name", ["report.json", "built_in_report.json"])
+@pytest.mark.parametrize("name", ["report.json", "built_in_report.json", "0.2.0/report.json"])
 def test_a_saved_report_record_opens_whole(name, tmp_path):
     shutil.copy(SAVED / name, tmp_path / "report.json")
     saved, record = json.loads((SAVED / name).read_text(encoding="utf-8")), Folder(tmp_path).record()
@@ -88,3 +94,36 @@ def test_a_saved_report_record_opens_whole(name, tmp_path):
 def test_a_saved_report_can_be_written_over(tmp_path):
     shutil.copy(SAVED / "report.json", tmp_path)
     assert report(SAVED / "statements.toml", out=tmp_path, format="markdown").ok
+
+
+def test_a_saved_table_counterexample_still_shows_its_violation(tmp_path, monkeypatch):
+    for name in ("table.json", "release.py"):
+        shutil.copy(SAVED / "0.2.0" / name, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    (claim,) = replay("table.json").claims
+    assert (claim.name, claim.claimed, claim.verdict) == ("epsilon", 1, "violated")
+    assert "(6 rows)" in claim.samples
+
+
+@pytest.mark.slow
+def test_saved_derivations_mechanisms_and_audits_keep_their_verdicts_and_values():
+    claims = {claim.id: claim for claim in check(SAVED / "0.2.0/derived.toml", jobs=1).claims}
+    proved = ["one-round", "quadratic", "mine-kl", "mine-gap", "mine-error", "mine-best"]
+    assert {name: claims[name].verdict for name in proved} == dict.fromkeys(proved, "proved")
+    assert claims["too-quiet"].verdict == "violated"
+    assert claims["one-round"].value == "exp(-d/b) + d/b - 1"
+    assert claims["mine-kl"].value == "k*exp(-1/(b*n)) + k/(b*n) - k"
+
+
+def test_a_saved_vault_keeps_its_log_and_goes_on_from_its_balance(tmp_path):
+    shutil.copy(SAVED / "0.2.0/vault.sqlite", tmp_path)
+    saved = json.loads((SAVED / "0.2.0/vault_log.json").read_text(encoding="utf-8"))
+    vault = Vault(tmp_path)
+    assert set(leaves(saved)) <= set(leaves(json.loads(json.dumps(vault.log().to_json()))))
+
+    rows = np.arange(300)
+    labels = pd.Series(np.where(rows % 3, "cat", "dog"), index=[f"r{row}" for row in rows])
+    answer = vault.measure(labels.where(rows % 10 > 0, "cat"))
+    assert answer.open == pytest.approx(143 / 150)
+    assert answer.balance == pytest.approx(saved["balance"] + answer.cost)
+    assert (answer.low, answer.high) == pytest.approx((0.8437, 0.9988), abs=1e-4)

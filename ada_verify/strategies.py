@@ -4,7 +4,7 @@ from hypothesis.strategies import SearchStrategy
 
 from ada_verify.analysts.accuracy.strategies import accuracy_analysts
 from ada_verify.analysts.privacy import strategies as _stability
-from ada_verify.analysts.privacy.grammar import StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
 from ada_verify.game.rules import Game
 
 __all__ = ["accuracy_analysts", "stability_analysts"]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from decimal import Decimal
 from enum import IntEnum
 from pathlib import Path
@@ -10,29 +9,14 @@ from typing import Any
 
 import click
 
+from ada_verify.common.arguments import count as count
+
 
 class Exit(IntEnum):
     HOLDS = 0
     VIOLATED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
-
-
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, \u00a0\u202f])\d{3}(\1\d{3})*")
-_PLAIN = re.compile(r"[+-]?\d+(_\d+)*(\.\d*)?([eE]\+?\d{1,2})?")
-_DOTTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
-
-
-def count(value: str | int) -> int:
-    """A whole number as people type it: 1000000, 1e6, 1_000_000 or 1,000,000."""
-    text = str(value).strip()
-    if _DOTTED.fullmatch(text):
-        raise ValueError(f"{text!r} is ambiguous; write {text.replace('.', '')} if the dots group thousands")
-    if grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    if not _PLAIN.fullmatch(text) or (number := Decimal(text)) != int(number):
-        raise ValueError(f"{value!r} is not a whole number such as 1000, 1e6 or 1,000,000")
-    return int(number)
 
 
 def number(value: str | float) -> float:

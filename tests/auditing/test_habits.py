@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from ada_verify import InputError, audit, replay
-from ada_verify.analysts.privacy.grammar import Branch, Neighbours, PairQuery, StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
+from ada_verify.analysts.privacy.grammar import Branch, Neighbours, PairQuery
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
 from ada_verify.game.rules import Game

@@ -1,12 +1,10 @@
-"""A stability analyst as data: two neighbouring samples, and a short program of queries."""
+"""The parts of a stability analyst, as data: two neighbouring samples, and the steps of a program."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ada_verify.errors import InputError
-from ada_verify.game.rules import Game
 
 # What a query does on one record. Anything but a number in [0, 1] is hostile.
 Value: TypeAlias = float | Literal["nan", "inf", "-inf", "raise"]
@@ -100,38 +98,6 @@ class Neighbours:
             raise InputError("the class balance must lie in [0, 1]")
 
 
-@dataclass(frozen=True)
-class StabilityAnalyst:
-    neighbours: Neighbours
-    program: tuple[Step, ...]
-
-    def __post_init__(self) -> None:
-        if not self.program:
-            raise InputError("an analyst needs at least one step")
-
-    def rounds(self, k: int) -> list[Round]:
-        """The program unrolled, and cut off after k rounds."""
-        return list(islice(_unrolled(self.program), k))
-
-    def length(self, k: int) -> int:
-        """How many rounds it plays, of at most k."""
-        return length_of(self.program, k)
-
-    @property
-    def asks(self) -> list[PairQuery]:
-        """The distinct queries, in the order in which the program mentions them."""
-        return list(dict.fromkeys(node for node in nodes(self.program) if isinstance(node, PairQuery)))
-
-    def require_fit(self, game: Game) -> None:
-        if not game.public <= self.neighbours.position < game.n:
-            raise InputError(f"position {self.neighbours.position} is not that of a protected record")
-
-    def __str__(self) -> str:
-        from ada_verify.analysts.privacy.printing import describe  # It imports this module.
-
-        return describe(self)
-
-
 def nodes(steps: tuple[Step, ...]) -> Iterator[Step]:
     """Every step, at any depth."""
     for step in steps:
@@ -142,35 +108,26 @@ def nodes(steps: tuple[Step, ...]) -> Iterator[Step]:
             yield from nodes((step.then, step.otherwise))
 
 
+def queries_in(steps: tuple[Step, ...]) -> list[PairQuery]:
+    """The distinct queries, in the order in which the steps mention them."""
+    return list(dict.fromkeys(node for node in nodes(steps) if isinstance(node, PairQuery)))
+
+
 def length_of(steps: tuple[Step, ...], most: int) -> int:
+    """How many rounds the steps play, if they are cut off after `most`."""
     lengths = (
         (step.times or most) * length_of(step.body, most) if isinstance(step, Loop) else 1 for step in steps
     )
     return min(sum(lengths), most)
 
 
-def with_asks(analyst: StabilityAnalyst, change: Callable[[PairQuery], Round]) -> StabilityAnalyst:
-    """The analyst with each query, at any depth, replaced by what `change` makes of it."""
-
-    def in_round(step: Round) -> Round:
-        if isinstance(step, PairQuery):
-            return change(step)
-        return replace(step, then=in_round(step.then), otherwise=in_round(step.otherwise))
-
-    def in_step(step: Step) -> Step:
-        return (
-            replace(step, body=tuple(map(in_step, step.body))) if isinstance(step, Loop) else in_round(step)
-        )
-
-    return replace(analyst, program=tuple(map(in_step, analyst.program)))
-
-
-def _unrolled(steps: tuple[Step, ...]) -> Iterator[Round]:
+def unrolled(steps: tuple[Step, ...]) -> Iterator[Round]:
+    """The rounds in the order in which they are played. A repeat with no count never ends."""
     for step in steps:
         if isinstance(step, Loop):
             done = 0
             while step.times is None or done < step.times:
-                yield from _unrolled(step.body)
+                yield from unrolled(step.body)
                 done += 1
         else:
             yield step

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ada_verify.analysts.privacy.grammar import Branch, Loop, PairQuery, StabilityAnalyst, Step, Value
+from ada_verify.analysts.privacy.grammar import Branch, Loop, Neighbours, PairQuery, Step, Value, queries_in
 from ada_verify.game.rules import Game
 
 _MEMORIES = {
@@ -13,16 +13,14 @@ _MEMORIES = {
 }
 
 
-def describe(analyst: StabilityAnalyst) -> str:
+def describe(neighbours: Neighbours, program: tuple[Step, ...]) -> str:
     """The samples and the program, as far as they can be told without the game."""
-    neighbours = analyst.neighbours
     others = ", and the others are all alike" if neighbours.alike else ""
     opening = f"the samples hold record A or record B at position {neighbours.position}{others}"
-    return "\n".join([opening, *program_lines(analyst, None)])
+    return "\n".join([opening, *program_lines(neighbours, program, None)])
 
 
-def sample_lines(analyst: StabilityAnalyst, game: Game) -> list[str]:
-    neighbours = analyst.neighbours
+def sample_lines(neighbours: Neighbours, game: Game) -> list[str]:
     if game.leaderboard:
         ones = round(neighbours.balance * (game.n - 1))
         return [
@@ -37,14 +35,14 @@ def sample_lines(analyst: StabilityAnalyst, game: Game) -> list[str]:
     ]
 
 
-def program_lines(analyst: StabilityAnalyst, game: Game | None) -> list[str]:
+def program_lines(neighbours: Neighbours, program: tuple[Step, ...], game: Game | None) -> list[str]:
     """A line that defines each query, and then the program."""
-    names = {ask: f"q{number}" for number, ask in enumerate(analyst.asks, 1)}
-    definitions = [f"{name} = {_definition(ask, analyst, game)}" for ask, name in names.items()]
-    return [*definitions, *_steps(analyst.program, names, "submit" if game and game.leaderboard else "ask")]
+    names = {ask: f"q{number}" for number, ask in enumerate(queries_in(program), 1)}
+    definitions = [f"{name} = {_definition(ask, neighbours, game)}" for ask, name in names.items()]
+    return [*definitions, *_steps(program, names, "submit" if game and game.leaderboard else "ask")]
 
 
-def _definition(ask: PairQuery, analyst: StabilityAnalyst, game: Game | None) -> str:
+def _definition(ask: PairQuery, neighbours: Neighbours, game: Game | None) -> str:
     moving = " (another choice each round)" if ask.layout == "shuffled" else ""
     public = ask.level if ask.public_level is None else ask.public_level
     if game is None:
@@ -60,7 +58,7 @@ def _definition(ask: PairQuery, analyst: StabilityAnalyst, game: Game | None) ->
         if game.leaderboard:
             known = f", and on {public:.0%} of the public labels" if game.public else ""
             return f"predict {ask.prediction:g} at that position; be right on {share}{known}"
-        constant = ask.layout == "flat" or analyst.neighbours.alike or ask.level in (0, 1)
+        constant = ask.layout == "flat" or neighbours.alike or ask.level in (0, 1)
         rest = f"{ask.level:.4g} on the others" if constant else f"1 on {share} and 0 on the rest"
     known = f"; {public:.4g} on the public records" if public != ask.level or (game and game.public) else ""
     on_b = "" if game and game.neighbours == "add-remove" else f"{_value(ask.second)} on B, "

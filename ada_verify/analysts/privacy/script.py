@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ada_verify.analysts.privacy.grammar import Branch, PairQuery, StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
+from ada_verify.analysts.privacy.grammar import Branch, PairQuery
 from ada_verify.game.contract import QueryFunction, Records, Values, as_records, read_only
 from ada_verify.game.rules import Game
 

@@ -4,15 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ada_verify.analysts.privacy.grammar import (
-    HOSTILE_VALUES,
-    Loop,
-    Neighbours,
-    PairQuery,
-    StabilityAnalyst,
-    Step,
-    length_of,
-)
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
+from ada_verify.analysts.privacy.grammar import HOSTILE_VALUES, Loop, Neighbours, PairQuery, Step, length_of
 from ada_verify.game.rules import Game
 
 Program = tuple[Step, ...]

@@ -4,6 +4,7 @@ from typing import get_args
 
 from hypothesis import strategies as st
 
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
 from ada_verify.analysts.privacy.grammar import (
     HOSTILE_VALUES,
     Branch,
@@ -13,7 +14,6 @@ from ada_verify.analysts.privacy.grammar import (
     Neighbours,
     PairQuery,
     Round,
-    StabilityAnalyst,
     Step,
     Value,
 )

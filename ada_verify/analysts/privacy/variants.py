@@ -6,6 +6,7 @@ from typing import TypeVar, get_args
 
 import numpy as np
 
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst, with_asks
 from ada_verify.analysts.privacy.grammar import (
     HOSTILE_VALUES,
     Branch,
@@ -14,10 +15,8 @@ from ada_verify.analysts.privacy.grammar import (
     Memory,
     Neighbours,
     PairQuery,
-    StabilityAnalyst,
     Step,
     nodes,
-    with_asks,
 )
 from ada_verify.analysts.privacy.starts import Landmarks, down, fitted, repeated
 from ada_verify.game.rules import Game

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ada_verify.analysts.privacy.grammar import StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
 from ada_verify.auditing.events.learn import learn
@@ -26,18 +26,18 @@ def measure_divergence(
     game: Game,
     promise: Promise,
     *,
-    pairs: int,
+    paired_runs: int,
     seed: int,
     false_alarm: float,
 ) -> MeasuredDivergence:
-    """The promise's quantity on `pairs` fresh pairs of runs, after learning on half as many others."""
-    script, learning = Script(analyst, game), max(pairs // 2, 3)
+    """The promise's quantity on this many fresh paired runs, after learning on half as many others."""
+    script, learning = Script(analyst, game), max(paired_runs // 2, 3)
     distinguisher = learn(
-        play(factory, script, learning, (seed, 1)), [ask.gap for ask in analyst.asks], promise, pairs
+        play(factory, script, learning, (seed, 1)), [ask.gap for ask in analyst.asks], promise, paired_runs
     ).distinguisher
-    tally = distinguisher.tally(play(factory, script, pairs, (seed, 2)))
+    tally = distinguisher.tally(play(factory, script, paired_runs, (seed, 2)))
     return MeasuredDivergence(
         max(distinguisher.forecast(promise, tally, 0.0), 0.0),
         distinguisher.lower_bound(promise, tally, false_alarm),
-        2 * (learning + pairs),
+        2 * (learning + paired_runs),
     )

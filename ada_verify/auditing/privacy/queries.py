@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery, StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
+from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery
 from ada_verify.analysts.privacy.printing import program_lines, sample_lines
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
@@ -81,7 +82,8 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         return simpler_analysts(pair, self._game)
 
     def describe(self, pair: StabilityAnalyst) -> tuple[str, str]:
-        return "\n".join(sample_lines(pair, self._game)), "\n".join(program_lines(pair, self._game))
+        samples = sample_lines(pair.neighbours, self._game)
+        return "\n".join(samples), "\n".join(program_lines(pair.neighbours, pair.program, self._game))
 
     def summary(self, tried: Collection[StabilityAnalyst]) -> str:
         game, positions = self._game, len({pair.neighbours.position for pair in tried})

@@ -11,7 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery, StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
+from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
 from ada_verify.analysts.privacy.starts import Jump, Landmarks

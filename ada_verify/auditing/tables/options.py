@@ -2,8 +2,8 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from ada_verify.auditing.tables.columns import Column, parse_column
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
 from ada_verify.auditing.tables.samples import given_pair, read_tables, starting_units
-from ada_verify.common.arguments import is_number
+from ada_verify.common.arguments import count, is_number
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.game.rules import neighbour_rule
 from ada_verify.targets.table_data import FORMS, Form
@@ -19,7 +19,6 @@ from ada_verify.targets.table_data import FORMS, Form
 File: TypeAlias = str | os.PathLike[str]
 
 DEFAULT_ROWS = 0, 10_000
-_COUNT = r"\d{1,3}(?:,\d{3})+|\d[\d_]{0,20}(?:[eE]\d{1,2})?"
 
 
 @dataclass(frozen=True)
@@ -108,21 +107,20 @@ def _row_limits(rows: Any) -> tuple[int, int]:
     if rows is None:
         return DEFAULT_ROWS
     text = "..".join(map(str, rows)) if isinstance(rows, list | tuple) else str(rows)
-    if not (found := re.fullmatch(rf"\s*({_COUNT})\s*\.\.\s*({_COUNT})\s*", text)):
-        raise InputError(f"write --rows as MIN..MAX, in whole numbers such as 1..500, not {rows!r}")
-    return _count(found[1]), _count(found[2])
+    fewest, _, most = text.partition("..")
+    with suppress(ValueError):
+        return count(fewest), count(most)
+    raise InputError(f"write --rows as MIN..MAX, in whole numbers such as 1..500, not {rows!r}")
 
 
 def _unit(unit: object) -> tuple[str | None, int]:
     if unit is None:
         return None, 1
-    if not (found := re.fullmatch(rf"\s*(\S.*?)\s*:\s*({_COUNT})\s*", unit if isinstance(unit, str) else "")):
-        raise InputError(f"write --unit as NAME:M, where one id has up to M rows, not {unit!r}")
-    return found[1], _count(found[2])
-
-
-def _count(text: str) -> int:
-    return int(float(re.sub("[,_]", "", text)))
+    name, _, most = unit.rpartition(":") if isinstance(unit, str) else ("", "", "")
+    with suppress(ValueError):
+        if name.strip():
+            return name.strip(), count(most)
+    raise InputError(f"write --unit as NAME:M, where one id has up to M rows, not {unit!r}")
 
 
 def _paths(data: object, pair: object) -> list[Path]:

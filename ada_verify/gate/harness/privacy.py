@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from hypothesis import strategies as st
 
-from ada_verify.analysts.privacy.grammar import Loop, Neighbours, PairQuery, StabilityAnalyst, with_asks
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst, with_asks
+from ada_verify.analysts.privacy.grammar import Loop, Neighbours, PairQuery
 from ada_verify.auditing.privacy.measurement import measure_divergence
 from ada_verify.auditing.promises import Promise, PromiseName
 from ada_verify.game.contract import Factory
@@ -48,7 +49,13 @@ class Divergence(Experiment):
         duel, seed = self.duel, int(rng.integers(2**63))
         game = Game(duel.n, duel.k, duel.public)
         found = measure_divergence(
-            self.mechanism, duel.analyst, game, self.promise, pairs=runs, seed=seed, false_alarm=false_alarm
+            self.mechanism,
+            duel.analyst,
+            game,
+            self.promise,
+            paired_runs=runs,
+            seed=seed,
+            false_alarm=false_alarm,
         )
         return Reading(max(found.estimate, found.lower_bound), found.lower_bound, math.inf)
 

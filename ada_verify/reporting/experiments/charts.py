@@ -140,7 +140,7 @@ def exact_epsilon(mu: float, delta: float) -> float:
 
 
 def privacy_curve(seed: int) -> Chart:
-    n, k, sigma, pairs, rng = 20, 4, 0.1, 100_000, stream(seed, "privacy")
+    n, k, sigma, paired_runs, rng = 20, 4, 0.1, 100_000, stream(seed, "privacy")
     mu, duel = bounds.transcript_mu(n=n, k=k, sigma=sigma), plain_duels(n, k)[0]
     fine = [float(f"{0.2 * 10 ** (-step / 3):.2g}") for step in range(15)]
 
@@ -153,7 +153,7 @@ def privacy_curve(seed: int) -> Chart:
             duel.analyst,
             Game(n, k),
             Promise("epsilon", lemma_6(delta), delta),
-            pairs=pairs,
+            paired_runs=paired_runs,
             seed=int(rng.integers(2**63)),
             false_alarm=TAIL,
         )
@@ -164,9 +164,9 @@ def privacy_curve(seed: int) -> Chart:
         "privacy-curve",
         "Lemma 6 against the exact privacy curve",
         f"The Gaussian mechanism with n = {n}, k = {k} and sigma = {sigma}, so that mu = {mu:g}. An analyst "
-        f"asks about the changed record in every round. Each point is what a learnt test shows on {pairs:,} "
-        "fresh pairs of runs. A better test could show more, so a bar only reaches down, to the certified "
-        "lower bound.",
+        f"asks about the changed record in every round. Each point is what a learnt test shows on "
+        f"{paired_runs:,} fresh pairs of runs. A better test could show more, so a bar only reaches down, to "
+        "the certified lower bound.",
         "δ",
         "ε",
         "x",

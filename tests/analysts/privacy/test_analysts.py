@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from ada_verify import InputError, audit
-from ada_verify.analysts.privacy.grammar import Branch, Loop, Neighbours, PairQuery, StabilityAnalyst
+from ada_verify.analysts.privacy.analyst import StabilityAnalyst
+from ada_verify.analysts.privacy.grammar import Branch, Loop, Neighbours, PairQuery
 from ada_verify.analysts.privacy.printing import program_lines
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
@@ -73,7 +74,7 @@ def test_a_branch_follows_the_answers_and_prints_as_it_plays():
     game, high = Game(n=10, k=3), PairQuery(level=1.0)
     analyst = StabilityAnalyst(Neighbours(3), (Loop((Branch("last", 0.05, high, PairQuery()),)),))
     assert play(Empirical, Script(analyst, game), 1, 0).values[:, :, 0].tolist() == [[0.1, 1, 1], [0, 0, 0]]
-    assert program_lines(analyst, game) == [
+    assert program_lines(analyst.neighbours, analyst.program, game) == [
         "q1 = 1 on A, 0 on B, 1 on the others",
         "q2 = 1 on A, 0 on B, 0 on the others",
         "repeat for the remaining rounds:",

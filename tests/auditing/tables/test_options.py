@@ -41,6 +41,12 @@ def test_a_slip_in_a_column_is_not_read_as_something_else(text):
         parse_column(text)
 
 
+@pytest.mark.parametrize("count", ["1500", "1.5e3", "15E2", "1,500", "1 500", "1_500", " 1500.0 "])
+def test_rows_and_units_take_every_spelling_of_a_count(count):
+    rules = setup(columns="x=0..1", rows=f"1..{count}", unit=f"a:b:{count}").rules
+    assert (rules.most_rows, rules.unit_rows, rules.columns[-1].name) == (1500, 1500, "a:b")
+
+
 def test_columns_may_be_a_mapping():
     assert setup(columns={"x": "0..1", "c": ["a", "1"]}).rules == setup(columns=["x=0..1", 'c=a,"1"']).rules
 
@@ -61,6 +67,9 @@ def test_columns_may_be_a_mapping():
         ({"unit": "user"}, "NAME:M"),
         ({"unit": "user:0"}, "the M of --unit"),
         ({"rows": "5"}, "MIN..MAX"),
+        ({"rows": "1..2.5"}, "whole numbers"),
+        ({"rows": "1..1.500"}, "whole numbers"),
+        ({"rows": "-1..3"}, "the MIN of --rows"),
         ({"rows": "9..3"}, "the MIN of --rows"),
         ({"rows": "5..5"}, "two sizes"),
         ({"rows": "0..1e9"}, "from 1 to 100,000"),

@@ -1,100 +1,120 @@
-"""The share of small faults that each package's own tests notice: `python benchmarks/mutation.py [PACKAGE]`.
+"""The share of small faults that the tests notice: `python benchmarks/mutation.py [SUBJECT]...`.
 
-Cosmic Ray (`pip install cosmic-ray`) makes the mutants, in a copy of the tree. A seeded sample of them is
-tested, and each survivor is printed. It needs a system with fork.
+It needs `pip install cosmic-ray coverage`, and a system with fork. The faults are planted one at a time in a
+copy of the tree, so you may edit while it runs. Each survivor is printed, unless mutation_harmless.toml says
+why it is harmless.
 """
 
-import difflib
-import multiprocessing
-import os
+import json
 import random
-import shutil
-import sys
-from collections.abc import Iterator
-from importlib import import_module
+import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import NamedTuple
 
 import click
-import pytest
-from cosmic_ray.ast import ast_nodes, get_ast_from_path
-from cosmic_ray.mutating import use_mutation
-from cosmic_ray.plugins import get_operator
+from mutation_faults import Change, Mutant, mutants
+from mutation_runs import copy_tree, preload, survivors_among
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("mechanisms", "stats", "bounds", "game", "planning")
-# Each run of the tests is a fork of this process, and need not import these again.
-PRELOADED = ("flint", "hypothesis.strategies", "matplotlib.figure", "mpmath", "scipy.stats", "z3")
-HANG_SECONDS = 120
-
-# Slips that a person might make. Most of Cosmic Ray's other operators, such as + to <<, only crash.
-ARITHMETIC = ("Add_Sub", "Sub_Add", "Mul_Div", "Div_Mul", "FloorDiv_Mul", "Pow_Mul")
-COMPARISONS = ("Lt_LtE", "LtE_Lt", "Gt_GtE", "GtE_Gt", "Eq_NotEq", "NotEq_Eq")
-OPERATORS = (
-    *(f"ReplaceBinaryOperator_{change}" for change in ARITHMETIC),
-    *(f"ReplaceComparisonOperator_{change}" for change in COMPARISONS),
-    *("ReplaceUnaryOperator_Delete_USub", "ReplaceUnaryOperator_Delete_Not", "AddNot", "NumberReplacer"),
-    *("ReplaceTrueWithFalse", "ReplaceFalseWithTrue", "ReplaceAndWithOr", "ReplaceOrWithAnd"),
-)
+HARMLESS = Path(__file__).with_name("mutation_harmless.toml")
+LAST_SURVIVORS = ROOT / "build" / "mutation"
 
 
-def mutants(folder: Path) -> Iterator[tuple[Path, Any, int]]:
-    for path in sorted(folder.rglob("*.py")):
-        nodes = list(ast_nodes(get_ast_from_path(path)))
-        for name in OPERATORS:
-            operator = get_operator(f"core/{name}")()
-            count = sum(1 for node in nodes for _ in operator.mutation_positions(node))
-            yield from ((path, operator, occurrence) for occurrence in range(count))
+class Subject(NamedTuple):
+    """Files or folders under ada_verify/, and those under tests/ whose quick tests should guard them."""
+
+    sources: list[str]
+    tests: list[str]
 
 
-def run_tests(tree: Path, package: str) -> None:
-    os.chdir(tree)
-    sys.path.insert(0, str(tree))
-    sys.dont_write_bytecode = True  # A cached module would hide a change of the same size in the same second.
-    sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
-    sys.exit(pytest.main([f"tests/{package}", "-x", "--assert=plain", "--tb=no", "--hypothesis-seed=0"]))
+SUBJECTS = {
+    "kernel": Subject(["kernel"], ["kernel"]),
+    "reading": Subject(["notation/reading"], ["notation/reading", "proofs/statements/test_constructs.py"]),
+    "vault": Subject(["vault"], ["vault", "cli/test_vault.py"]),
+    "confirmation": Subject(
+        ["auditing/confirmation.py", "auditing/privacy/confirm.py"], ["auditing/test_trust.py"]
+    ),
+    "pairs": Subject(["auditing/tables/pairs.py"], ["auditing/tables"]),
+    "mechanisms": Subject(["mechanisms"], ["mechanisms"]),
+    "stats": Subject(["stats"], ["stats"]),
+    "bounds": Subject(["bounds"], ["bounds"]),
+    "game": Subject(["game"], ["game"]),
+    "planning": Subject(["planning"], ["planning"]),
+}
 
 
-def tests_pass(tree: Path, package: str) -> bool:
-    process = multiprocessing.get_context("fork").Process(target=run_tests, args=(tree, package))
-    process.start()
-    process.join(HANG_SECONDS)
-    process.kill()
-    return process.exitcode == 0
+def harmless_changes() -> set[Change]:
+    groups = tomllib.loads(HARMLESS.read_text(encoding="utf-8")).get("harmless", [])
+    return {
+        Change(group["file"], group["definition"], group["was"], now)
+        for group in groups
+        if group["reason"]
+        for now in group["now"]
+    }
 
 
-def score(tree: Path, package: str, size: int, seed: int) -> str:
-    if not tests_pass(tree, package):
-        raise click.ClickException(f"tests/{package} fails before any mutation")
-    every = list(mutants(tree / "ada_verify" / package))
-    sample = random.Random(seed).sample(every, min(size, len(every)))
-    killed = len(sample)
-    for path, operator, occurrence in sample:
-        with use_mutation(path, operator, occurrence) as (before, after):
-            if tests_pass(tree, package):
-                killed -= 1
-                _, _, *change = difflib.unified_diff(
-                    before.splitlines(), after.splitlines(), n=0, lineterm=""
-                )
-                print(path.relative_to(tree), "\n".join(change), flush=True)
-    return f"{package}: {killed} killed of {len(sample)} sampled from {len(every)}"
+def source_files(tree: Path, subject: Subject) -> list[Path]:
+    places = [tree / "ada_verify" / source for source in subject.sources]
+    return [file for place in places for file in (sorted(place.rglob("*.py")) if place.is_dir() else [place])]
+
+
+def saved_survivors(name: str) -> set[Change]:
+    path = LAST_SURVIVORS / f"{name}.json"
+    return {Change(*fields) for fields in json.loads(path.read_text())} if path.exists() else set()
+
+
+def save_survivors(name: str, tested: list[Mutant], survivors: list[Mutant]) -> None:
+    untested = saved_survivors(name) - {mutant.change for mutant in tested}
+    LAST_SURVIVORS.mkdir(parents=True, exist_ok=True)
+    changes = sorted(untested | {mutant.change for mutant in survivors})
+    (LAST_SURVIVORS / f"{name}.json").write_text(json.dumps(changes, indent=1))
+
+
+def print_survivor(mutant: Mutant) -> None:
+    file, definition, was, now = mutant.change
+    print(f"{file}:{mutant.line} in {definition}\n  - {was}\n  + {now}")
 
 
 @click.command(help=__doc__)
-@click.argument("packages", nargs=-1, type=click.Choice(PACKAGES))
-@click.option("--sample", default=40, show_default=True, help="Mutants to test in each package.")
-@click.option("--seed", default=0, show_default=True)
-def main(packages: tuple[str, ...], sample: int, seed: int) -> None:
-    for module in PRELOADED:
-        import_module(module)
+@click.argument("names", nargs=-1, type=click.Choice(list(SUBJECTS)))
+@click.option("--sample", type=click.IntRange(1), help="Test a seeded sample of this many mutants, not all.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the sample.")
+@click.option("--file", "endings", multiple=True, help="Mutate only the files whose paths end like this.")
+@click.option("--tests", multiple=True, help="Run these paths under tests/, in place of the subject's own.")
+@click.option("--survivors", is_flag=True, help="Test only earlier runs' survivors that have no reason.")
+def main(
+    names: tuple[str, ...],
+    sample: int | None,
+    seed: int,
+    endings: tuple[str, ...],
+    tests: tuple[str, ...],
+    survivors: bool,
+) -> None:
+    preload()
+    harmless = harmless_changes()
     with TemporaryDirectory() as folder:
-        tree = Path(folder)
-        for part in ("ada_verify", "tests"):
-            shutil.copytree(ROOT / part, tree / part, ignore=shutil.ignore_patterns("__pycache__"))
-        shutil.copy(ROOT / "pyproject.toml", tree)
-        for package in packages or PACKAGES:
-            print(score(tree, package, sample, seed), flush=True)
+        tree = copy_tree(ROOT, Path(folder).resolve())
+        for name in names or SUBJECTS:
+            files = [file for file in source_files(tree, SUBJECTS[name]) if str(file).endswith(endings or "")]
+            chosen = every = [mutant for file in files for mutant in mutants(file, tree / "ada_verify")]
+            if survivors:
+                earlier = saved_survivors(name) - harmless
+                chosen = [mutant for mutant in every if mutant.change in earlier]
+            if sample is not None and sample < len(chosen):
+                chosen = sorted(random.Random(seed).sample(chosen, sample))
+            paths = [f"tests/{path}" for path in tests or SUBJECTS[name].tests]
+            alive = survivors_among(chosen, tree, paths)
+            save_survivors(name, chosen, alive)
+            unexplained = [mutant for mutant in alive if mutant.change not in harmless]
+            for mutant in unexplained:
+                print_survivor(mutant)
+            print(
+                f"{name}: {len(chosen) - len(alive)} killed of {len(chosen)} tested, out of {len(every)}. "
+                f"Of the survivors, {len(alive) - len(unexplained)} are harmless "
+                f"and {len(unexplained)} have no reason.",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -110,3 +110,8 @@ MEAN_BY_DENSITY = _law(
     is_density(r, p(r)),
     has_integral(r, v(r) * p(r)),
 )
+
+# An integral over the whole line does not change when its integrand slides along the line.
+INTEGRAL_OF_SHIFT = _law(
+    has_integral(r, v(r + a)) & equal(integral(r, v(r + a)), integral(r, v(r))), has_integral(r, v(r))
+)

@@ -124,8 +124,9 @@ def test_the_kernels_wacky_boost_is_the_one_that_is_measured(records, features):
 LAWS = {name: law.conclusion for name, law in vars(laws).items() if isinstance(law, Theorem)}
 # These say only that a function is integrable, and on a finite space every function is.
 BEYOND_FINITE_MODELS = {"INTEGRABLE_COMBINATION", "INTEGRABLE_IF_DOMINATED", "INTEGRABLE_OVER_TWO_DRAWS"}
-# test_integrals.py has the law of densities.
-TESTED_LAWS = [name for name in LAWS if name not in {*BEYOND_FINITE_MODELS, "MEAN_BY_DENSITY"}]
+# test_integrals.py has the laws of densities and of shifted integrals.
+ABOUT_INTEGRALS = {"MEAN_BY_DENSITY", "INTEGRAL_OF_SHIFT"}
+TESTED_LAWS = [name for name in LAWS if name not in BEYOND_FINITE_MODELS | ABOUT_INTEGRALS]
 
 POINTS = range(3)
 # Counts stay below 4, so these decide any quantifier over indices or over the steps of an induction.

@@ -17,11 +17,14 @@ from ada_verify.kernel.sorts import REAL, KernelError, functions
 from ada_verify.kernel.syntax import (
     Phi,
     density,
+    equal,
     exp,
     floor,
     fn,
+    has_integral,
     if_else,
     indicator,
+    integral,
     is_density,
     log,
     reals,
@@ -243,3 +246,14 @@ def test_only_a_density_gives_means(weight, holds):
     assert premise.args[0] == is_density(x, weight)
     assert value(conclusion.args[1].args[1]) == pytest.approx(quadrature(x * weight, [-9, 0, 9]))
     assert defined(density(fn(x, exp(x)))) == is_density(x, exp(x))
+
+
+@pytest.mark.parametrize("shift", [Fraction(-3, 2), Fraction(1, 4), 1])
+def test_sliding_a_function_keeps_its_integral(shift):
+    lopsided = (2 + x) * exp(-(x**2)) + exp(-2 * (x - 1) ** 2)
+    premise, conclusion = where(laws.INTEGRAL_OF_SHIFT, v=fn(x, lopsided), a=shift).conclusion.args
+    slid = fn(x, lopsided)(x + shift)
+    assert premise == has_integral(x, lopsided)
+    assert conclusion == has_integral(x, slid) & equal(integral(x, slid), integral(x, lopsided))
+    exact = 2 * math.sqrt(math.pi) + math.sqrt(math.pi / 2)
+    assert [value(side) for side in conclusion.args[1].args] == pytest.approx([exact, exact])

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from flint import arb, fmpq
@@ -10,9 +11,16 @@ from ada_verify.bounds.formula import Formula
 from ada_verify.kernel.terms import Term
 from ada_verify.notation import text
 
-_Evaluator = Callable[[Mapping[str, Any]], Any]
+# How to compute each primitive. The entry "number" converts a literal, which is a Fraction.
+Operations = Mapping[str, Callable[..., Any]]
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+
+def _from_fraction(literal: Fraction) -> fmpq:
+    return fmpq(literal.numerator, literal.denominator)
+
+
+_EXACT: Operations = {
+    "number": _from_fraction,
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -22,9 +30,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "exp": lambda x: arb(x).exp(),
     "log": lambda x: arb(x).log(),
     # Only rationals are compared: two balls that overlap would compare False both ways.
-    "eq": lambda x, y: fmpq(x) == y,
-    "le": lambda x, y: fmpq(x) <= y,
-    "lt": lambda x, y: fmpq(x) < y,
+    "eq": lambda x, y: fmpq(x) == fmpq(y),
+    "le": lambda x, y: fmpq(x) <= fmpq(y),
+    "lt": lambda x, y: fmpq(x) < fmpq(y),
 }
 
 
@@ -38,8 +46,8 @@ def compiled(formula: Formula) -> Callable[..., Any]:
 
     Unlike `Formula.enclose`, it decides a floor or a comparison at a tie, and takes microseconds.
     """
-    value = _evaluator(formula.expression)
-    conditions = [(condition, _evaluator(condition)) for condition in formula.domain]
+    value = evaluator(formula.expression, _EXACT)
+    conditions = [(condition, evaluator(condition, _EXACT)) for condition in formula.domain]
 
     def evaluate(**arguments: float | fmpq) -> Any:
         exact = {name: rational(number) for name, number in arguments.items()}
@@ -51,16 +59,17 @@ def compiled(formula: Formula) -> Callable[..., Any]:
     return evaluate
 
 
-def _evaluator(term: Term) -> _Evaluator:
+def evaluator(term: Term, operations: Operations) -> Callable[[Mapping[str, Any]], Any]:
+    """The term as a function of its variables' values by name, computed with these operations."""
     if term.op == "var":
         return operator.itemgetter(term.label)
     if term.op == "number":
-        constant = fmpq(term.label.numerator, term.label.denominator)
+        constant = operations["number"](term.label)
         return lambda _: constant
-    parts = [_evaluator(argument) for argument in term.args]
+    parts = [evaluator(argument, operations) for argument in term.args]
     if term.op == "if":
         return lambda values: parts[1 if parts[0](values) else 2](values)
-    operation, first, last = _OPERATIONS[term.op], parts[0], parts[-1]
+    operation, first, last = operations[term.op], parts[0], parts[-1]
     if len(parts) == 1:
         return lambda values: operation(first(values))
     return lambda values: operation(first(values), last(values))

@@ -1,5 +1,6 @@
 """A formula with its domain: one expression that proofs, properties and the planner all use."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,14 +15,17 @@ from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.terms import Operand, Term, as_term, substitute
 from ada_verify.notation import text
 
+# Some closed forms cancel, so a value is computed to each of these numbers of bits until its digits settle.
 _PRECISIONS = (96, 384, 1536, 6144)
+# The digits have settled when the ends of the enclosure differ by at most this share of their size.
+_SETTLED = 1e-15
 
 
 @dataclass(frozen=True)
 class Formula:
     """Called with numbers it gives a float. `at` gives a term, and `enclose` a ball that holds the value.
 
-    `domain` is a list of comparisons, which must certainly hold.
+    `domain` is a list of comparisons by < or <=, which must certainly hold.
     Floats are read exactly, as the binary fractions that they are.
     """
 
@@ -35,13 +39,17 @@ class Formula:
         return substitute(self.expression, {by_name[name]: as_term(value) for name, value in values.items()})
 
     def __call__(self, **values: Any) -> float:
+        """If the digits never settle, as when `floor` meets a tie, this is the end of the larger size."""
         box = self._box(values)
-        for bits in _PRECISIONS:  # Some closed forms cancel, so precision rises until the digits settle.
+        for bits in _PRECISIONS[:-1]:
             with suppress(InputError):
                 low, high = map(float, self._interval(box, bits))
-                if high - low <= 1e-15 * abs(high):
+                if math.isfinite(high) and high - low <= _SETTLED * abs(high):
                     return max(high, low, key=abs)
-        return max(map(float, reversed(self._interval(box, _PRECISIONS[-1]))), key=abs)
+        low, high = map(float, self._interval(box, _PRECISIONS[-1]))
+        if low != high and not math.isfinite(high - low):
+            raise InputError(f"cannot evaluate {text(self.expression)}: its parts are too large")
+        return max(high, low, key=abs)
 
     def enclose(self, **values: Any) -> Any:
         """An Arb ball, at the caller's precision. The arguments may be balls too."""
@@ -65,6 +73,8 @@ class Formula:
 
 def _certainly_holds(condition: Term, box: Box) -> bool:
     """On the whole box. Parameters and numerals are compared exactly, so that they may be equal."""
+    if condition.op not in ("le", "lt"):
+        raise TypeError(f"a formula's domain is checked only for < and <=, not for {text(condition)}")
 
     def ends(side: Term, bits: int) -> tuple[Fraction, Fraction]:
         if side in box or side.op == "number":
@@ -86,9 +96,9 @@ def exact_ends(ball: Any) -> tuple[Fraction, Fraction]:
 
 
 def _ends(name: str, value: Any) -> tuple[Fraction, Fraction]:
-    if isinstance(value, arb):
-        return exact_ends(value)
     try:
+        if isinstance(value, arb):
+            return exact_ends(value)
         ratio = (
             (value.numerator, value.denominator) if hasattr(value, "numerator") else value.as_integer_ratio()
         )

@@ -5,15 +5,16 @@ Importing scipy.optimize takes several times as long as a whole plan, so the pla
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from statistics import NormalDist
 
+from ada_verify.bounds.compiled import Operations, evaluator
 from ada_verify.bounds.formula import Formula
-from ada_verify.kernel.terms import Term
 
-_OPERATIONS: dict[str, Callable[..., float]] = {
+_IN_DOUBLES: Operations = {
+    "number": float,
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -29,21 +30,8 @@ _OPERATIONS: dict[str, Callable[..., float]] = {
 
 def in_doubles(formula: Formula) -> Callable[..., float]:
     """Unlike the formula itself, the result neither checks the domain nor guards against cancellation."""
-    evaluate = _compiled(formula.expression)
+    evaluate = evaluator(formula.expression, _IN_DOUBLES)
     return lambda **values: evaluate(values)
-
-
-def _compiled(term: Term) -> Callable[[Mapping[str, float]], float]:
-    if term.op == "var":
-        return operator.itemgetter(term.label)
-    if term.op == "number":
-        constant = float(term.label)
-        return lambda _: constant
-    operation, (first, *others) = _OPERATIONS[term.op], map(_compiled, term.args)
-    if not others:
-        return lambda values: operation(first(values))
-    (second,) = others
-    return lambda values: operation(first(values), second(values))
 
 
 def above(z: float) -> float:

@@ -8,7 +8,8 @@ import pytest
 from flint import arb
 
 from ada_verify import InputError, bounds
-from ada_verify.bounds.formula import exact_ends
+from ada_verify.bounds.formula import Formula, exact_ends
+from ada_verify.kernel import syntax
 from ada_verify.kernel.precision import working_precision
 
 
@@ -153,6 +154,21 @@ def test_digits_survive_cancellation():
     assert bounds.gaussian_profile(mu=1e-40, epsilon=0) == pytest.approx(1e-40 * density(0), rel=1e-14, abs=0)
 
 
+def test_parts_too_large_for_a_float_may_still_cancel():
+    (x,) = syntax.reals("x")
+    one = Formula([x], syntax.exp(x) + 1 - syntax.exp(x))
+    assert one(x=900) == 1
+    with pytest.raises(InputError, match="too large"):
+        one(x=9000)
+    assert Formula([x], syntax.exp(x))(x=900) == inf
+
+
+def test_a_condition_that_cannot_be_checked_is_not_taken_to_hold():
+    (x,) = syntax.reals("x")
+    with pytest.raises(TypeError, match="only for < and <="):
+        Formula([x], x, [syntax.equal(x, 1)])(x=0)
+
+
 def test_a_ball_holds_the_value_over_the_whole_of_a_ball_that_is_given():
     with working_precision(200):
         low, high = exact_ends(bounds.markov.enclose(mean=1, level=3))
@@ -162,7 +178,7 @@ def test_a_ball_holds_the_value_over_the_whole_of_a_ball_that_is_given():
         assert 0.24 < low <= 0.25 < 0.75 <= high < 0.76
 
 
-@pytest.mark.parametrize("value", [nan, inf])
+@pytest.mark.parametrize("value", [nan, inf, arb(nan), arb(0, inf)])
 def test_an_argument_that_is_not_finite_is_named(value):
     with pytest.raises(InputError, match="kl must be finite"):
         bounds.pinsker(kl=value)

@@ -5,8 +5,8 @@ piece: such functions lie in a Hardy field. Finite limits therefore make the der
 A primitive that oscillates, such as sin, would break that.
 """
 
-import math
 from collections.abc import Callable, Sequence
+from enum import Enum
 from functools import reduce
 from itertools import pairwise
 from operator import add
@@ -19,7 +19,16 @@ from ada_verify.kernel.syntax import all_of, equal, forall, has_integral, implie
 from ada_verify.kernel.terms import Term, as_term, fresh, make, natural_number, substitute
 from ada_verify.kernel.theorem import Theorem, _conclude
 
-Extended: TypeAlias = Term | float  # a real number, or inf or -inf
+
+class Infinity(Enum):
+    """An end of the real line. Its value is its sign."""
+
+    NEGATIVE = -1
+    POSITIVE = 1
+
+
+# A limit, or the end of a piece, has three cases: a real number, minus infinity and plus infinity.
+Extended: TypeAlias = Term | Infinity
 # Guesses a term's sign. It is not believed: each guess becomes a premise.
 SignGuess: TypeAlias = Callable[[Term], int]
 
@@ -35,7 +44,7 @@ def fundamental_theorem(
         raise KernelError("the cuts must be terms, and each piece needs one antiderivative")
     x = fresh("x", REAL, f, *cuts, *antiderivatives)
     premises, rises = [low <= high for low, high in pairwise(cuts)], []
-    ends: list[Extended] = [-math.inf, *cuts, math.inf]
+    ends: list[Extended] = [Infinity.NEGATIVE, *cuts, Infinity.POSITIVE]
     for (low, high), antiderivative in zip(pairwise(ends), antiderivatives, strict=True):
         F = antiderivative(x)
         premises.append(
@@ -58,9 +67,9 @@ def inside(low: Extended, x: Term, high: Extended) -> Term:
 def limit(term: Term, x: Term, end: Extended, guess: SignGuess, premises: list[Term]) -> Extended:
     """The limit as x goes to `end` through points where `term` is smooth. It adds to `premises`."""
 
-    def sign(value: Extended) -> float:
-        if not isinstance(value, Term):
-            return value
+    def sign(value: Extended) -> int:
+        if isinstance(value, Infinity):
+            return value.value
         guessed = guess(value)
         found = 1 if guessed > 0 else -1 if guessed < 0 else 0
         premises.append({1: value > 0, -1: value < 0, 0: equal(value, 0)}[found])
@@ -73,48 +82,46 @@ def limit(term: Term, x: Term, end: Extended, guess: SignGuess, premises: list[T
             case Term("var"):
                 return end
             case Term("mul", (Term("pow", (y, k)), Term("exp", (Term("mul", (z, rate)),)))) if y == z:
-                if not k.mentions(x) and isinstance(far := walk(y), float) and far * sign(walk(rate)) < 0:
+                far = None if k.mentions(x) else walk(y)
+                if isinstance(far, Infinity) and sign(walk(rate)) == -sign(far):
                     return _ZERO  # An exponential outweighs every power.
         values = [walk(argument) for argument in part.args]
         if part.op == "log" and sign(values[0]) == 0:
-            return -math.inf
+            return Infinity.NEGATIVE
         finite = [value for value in values if isinstance(value, Term)]
         if len(finite) < len(values):
-            value = _at_infinity(part, values, sign)
-            if isinstance(value, float) and math.isnan(value):
-                raise KernelError(f"the form of this {part.op} does not show its limit")
-            return value
-        # Letters keep a moving exponent that tends to 0 from passing for the constant 0.
-        letters = {fresh(f"u{i}_", REAL, part): value for i, value in enumerate(finite)}
-        shape = [u if moving.mentions(x) else moving for u, moving in zip(letters, part.args, strict=True)]
-        premises.extend(substitute(regular(make(part.op, *shape), u, smooth=False), letters) for u in letters)
+            return _at_infinity(part, values, sign)
+        # The operation must be continuous at its operands' limits. Each operand that moves with x is written
+        # as a new variable, so that an exponent that only tends to 0 is not taken for the literal 0.
+        limits = {fresh(f"u{i}_", REAL, part): value for i, value in enumerate(finite)}
+        shape = [u if moving.mentions(x) else moving for u, moving in zip(limits, part.args, strict=True)]
+        premises.extend(substitute(regular(make(part.op, *shape), u, smooth=False), limits) for u in limits)
         return make(part.op, *finite)
 
     return walk(term)
 
 
-def _at_infinity(term: Term, values: list[Extended], sign: Callable[[Extended], float]) -> Extended:
-    """The limit of an operation that has an infinite operand, or NaN."""
-    sizes = [0.0 if isinstance(value, Term) else value for value in values]
+def _at_infinity(term: Term, values: list[Extended], sign: Callable[[Extended], int]) -> Extended:
+    """The limit of an operation whose operands have these limits, at least one of which is infinite."""
     match term.op, values:
-        case "add", _:
-            return sizes[0] + sizes[1]
-        case "sub", _:
-            return sizes[0] - sizes[1]
-        case "neg", _:
-            return -sizes[0]
-        case ("mul", [u, v]) | ("div", [u, Term() as v]):
-            return sign(u) * sign(v)
-        case "div", [Term(), _]:
+        case "add" | "sub", [Infinity() as u, Term()]:
+            return u
+        case "add", [u, Infinity() as v] if isinstance(u, Term) or u is v:
+            return v
+        case "sub", [u, Infinity() as v] if u is not v:
+            return Infinity(-sign(v))
+        case "neg", [u]:
+            return Infinity(-sign(u))
+        case ("mul", [u, v]) | ("div", [u, Term() as v]) if direction := sign(u) * sign(v):
+            return Infinity(direction)
+        case ("div", [Term(), _]) | ("exp" | "Phi", [Infinity.NEGATIVE]):
             return _ZERO
-        case "exp" | "Phi", _ if sizes[0] < 0:
-            return _ZERO
-        case "Phi", _:
+        case "Phi", [Infinity.POSITIVE]:
             return as_term(1)
-        case "exp" | "log" | "sqrt", _ if sizes[0] > 0:
-            return math.inf
-        case "pow", [float(base), _] if power := natural_number(term.args[1]):
-            return base**power
-        case "pow", [math.inf, Term() as exponent] if direction := sign(exponent):
-            return math.inf if direction > 0 else _ZERO
-    return math.nan
+        case "exp" | "log" | "sqrt", [Infinity.POSITIVE]:
+            return Infinity.POSITIVE
+        case "pow", [Infinity() as base, _] if power := natural_number(term.args[1]):
+            return base if power % 2 else Infinity.POSITIVE
+        case "pow", [Infinity.POSITIVE, Term() as exponent] if direction := sign(exponent):
+            return Infinity.POSITIVE if direction == 1 else _ZERO
+    raise KernelError(f"the form of this {term.op} does not show its limit")

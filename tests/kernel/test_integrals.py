@@ -11,7 +11,7 @@ import pytest
 from ada_verify.kernel import laws
 from ada_verify.kernel.calculus import derivative
 from ada_verify.kernel.domains import defined
-from ada_verify.kernel.integrals import fundamental_theorem, inside, limit
+from ada_verify.kernel.integrals import Infinity, fundamental_theorem, inside, limit
 from ada_verify.kernel.signature import SIGNATURE
 from ada_verify.kernel.sorts import REAL, KernelError, functions
 from ada_verify.kernel.syntax import (
@@ -31,12 +31,13 @@ from ada_verify.kernel.syntax import (
     sqrt,
     total,
 )
-from ada_verify.kernel.terms import as_term, make, variable
+from ada_verify.kernel.terms import Term, as_term, make, variable
 from ada_verify.notation import text
 from ada_verify.proofs.rules.logic import where
 
 x, y = reals("x y")
-INF, ZERO, ONE, HALF = math.inf, as_term(0), as_term(1), as_term(Fraction(1, 2))
+MINUS_INF, INF = Infinity.NEGATIVE, Infinity.POSITIVE
+ZERO, ONE, HALF = as_term(0), as_term(1), as_term(Fraction(1, 2))
 OPERATIONS = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs", "le", "lt", "eq")},
     **{name: getattr(math, name) for name in ("exp", "log", "sqrt", "pow")},
@@ -88,8 +89,8 @@ def true_sign(term):
 
 def claimed(F, low, high, guess=true_sign, slope=None):
     """What the rule gives for the integral of F' from low to high, or None if a premise fails."""
-    cuts = [end for end in (low, high) if not isinstance(end, float)]
-    pieces = [ZERO] * (not isinstance(low, float)) + [F] + [ZERO] * (not isinstance(high, float))
+    cuts = [end for end in (low, high) if isinstance(end, Term)]
+    pieces = [ZERO] * isinstance(low, Term) + [F] + [ZERO] * isinstance(high, Term)
     try:
         f = fn(x, if_else(inside(low, x, high), derivative(F, x) if slope is None else slope, 0))
         premise, conclusion = fundamental_theorem(f, cuts, [fn(x, G) for G in pieces], guess).conclusion.args
@@ -128,12 +129,12 @@ def test_generated_integrals_agree_with_quadrature_whatever_signs_are_guessed():
     for _ in range(700):
         F = generated(random, random.choice([1, 1, 2]))
         low, high = random.choice(
-            [(-INF, INF), (ZERO, INF), (ONE, INF), (-INF, ZERO), (ZERO, ONE), (-ONE, ONE)]
+            [(MINUS_INF, INF), (ZERO, INF), (ONE, INF), (MINUS_INF, ZERO), (ZERO, ONE), (-ONE, ONE)]
         )
         lying = random.random() < 0.3
         found = claimed(F, low, high, (lambda _: random.choice([-1, 0, 1])) if lying else true_sign)
         if found is not None:
-            ends = [end if isinstance(end, float) else value(end) for end in (low, high)]
+            ends = [value(end) if isinstance(end, Term) else end.value * math.inf for end in (low, high)]
             points = [ends[0], *(p for p in (-8, -2, -1, 0, 1, 2, 8) if ends[0] < p < ends[1]), ends[1]]
             assert quadrature(derivative(F, x), points) == pytest.approx(found, rel=1e-4, abs=1e-4), text(F)
             compared += 1
@@ -144,7 +145,7 @@ def test_generated_integrals_agree_with_quadrature_whatever_signs_are_guessed():
     ("F", "low", "high", "expected"),
     [
         (-(x**1 * exp(x * -1)) - exp(-x), ZERO, INF, 1),
-        (Phi(x), -INF, INF, 1),
+        (Phi(x), MINUS_INF, INF, 1),
         (2 * sqrt(x), ZERO, ONE, 2),
         (log(x) ** 1 * exp(log(x) * 1) - x, ZERO, ONE, -1),
         (-1 / x, ONE, INF, 1),
@@ -169,13 +170,13 @@ def test_improper_integrals(F, low, high, expected):
         (log(x), ONE, INF),
         (log(x), ZERO, ONE),
         (log(log(x)), ONE + 1, INF),
-        (x**2 / 2, -INF, INF),  # infinity less infinity
+        (x**2 / 2, MINUS_INF, INF),  # infinity less infinity
         (x * (1 / x) * x, ONE, INF),  # 0 times infinity
         (x**1 * exp(x * 0), ZERO, INF),
         (x**1 * exp(x * (-1 / x)), ONE, INF),  # a rate that fades
         (x**x * exp(x * -1), ONE, INF),  # a power that grows
         (x**1 * exp(log(x) * -HALF), ONE, INF),  # damped in another variable
-        (x**1 * exp(x * -1), -INF, ZERO),  # damped at the other end
+        (x**1 * exp(x * -1), MINUS_INF, ZERO),  # damped at the other end
         (x ** (ZERO + 0) * x, ONE, INF),
         ((1 + 1 / x) ** x, ONE, INF),  # 1 to the infinity
         (x ** (1 / log(x)), ZERO, HALF),  # 0 to the 0, which is e here
@@ -183,10 +184,18 @@ def test_improper_integrals(F, low, high, expected):
         (x / 0, ZERO, ONE),
         (x, ONE, ZERO),  # cuts out of order
         (sqrt(x), -ONE, ONE),
+        (exp(-(x**3)), MINUS_INF, ZERO),  # an odd power keeps the sign
     ],
 )
 def test_no_value_where_the_theorem_does_not_apply(F, low, high, guess):
     assert claimed(F, low, high, guess) is None
+
+
+@pytest.mark.parametrize("power", [1, 2, 3, 2**53, 2**53 + 1, 2**53 + 2, 10**400, 10**400 + 1], ids=range(8))
+def test_the_parity_of_a_power_decides_its_limit_however_large_it_is(power):
+    F = Phi(x**power)
+    rule = fundamental_theorem(fn(x, derivative(F, x)), [], [fn(x, F)], true_sign)
+    assert rule.conclusion.args[1].args[1].args[1] == ONE - (ZERO if power % 2 else ONE)
 
 
 def test_the_integrand_must_be_the_derivative():
@@ -242,7 +251,9 @@ def test_no_primitive_oscillates():
 )
 def test_only_a_density_gives_means(weight, holds):
     premise, conclusion = where(laws.MEAN_BY_DENSITY, p=fn(x, weight), v=fn(x, x)).conclusion.args
-    assert (value(premise.args[0].args[0]) and abs(quadrature(weight, [-INF, 0, INF]) - 1) < 1e-6) == holds
+    assert (
+        value(premise.args[0].args[0]) and abs(quadrature(weight, [-math.inf, 0, math.inf]) - 1) < 1e-6
+    ) == holds
     assert premise.args[0] == is_density(x, weight)
     assert value(conclusion.args[1].args[1]) == pytest.approx(quadrature(x * weight, [-9, 0, 9]))
     assert defined(density(fn(x, exp(x)))) == is_density(x, exp(x))

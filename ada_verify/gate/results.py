@@ -20,7 +20,8 @@ class CheckedClaim:
 
     A claim of the ledger is undecided when the kernel does not accept its proof. `detail` then says why.
     For a user's statement, `detail` gives the witness or the reason for no verdict, and `value` and `at`
-    are as `derive` gives them. A file's audit is passed, violated or undecided, with its output in `detail`.
+    are as `derive` gives them. `statement` and `given` are its claim and its conditions as they were read.
+    A file's audit is passed, violated or undecided, with its output in `detail`.
     """
 
     id: str
@@ -33,6 +34,8 @@ class CheckedClaim:
     file: str | None = None
     value: str | None = None
     at: str | None = None
+    statement: str | None = None
+    given: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -51,7 +54,7 @@ class CheckedClaim:
         at = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
         where = f"false at {at}" if at and result.verdict == "refuted" else ""
         detail = ": ".join(filter(None, [where, result.reason])) or None
-        found = (result.value, result.at) if isinstance(result, DeriveResult) else ()
+        found = (result.value, result.at) if isinstance(result, DeriveResult) else (None, None)
         return cls(
             result.name,
             result.verdict,
@@ -62,6 +65,7 @@ class CheckedClaim:
             result.witness,
             file,
             *found,
+            *result.as_read,
         )
 
 
@@ -113,6 +117,8 @@ class CheckResult:
                     "file": claim.file,
                     "value": claim.value,
                     "at": claim.at,
+                    "statement": claim.statement,
+                    "given": list(claim.given),
                     "properties": list(map(_property_json, claim.properties)),
                 }
                 for claim in self.claims
@@ -156,7 +162,7 @@ def summary(result: CheckResult) -> str:
     return "\n\n".join(
         [
             table,
-            *filter(None, [_values(result)]),
+            *filter(None, ["\n".join(line for claim in result.claims for line in _as_read(claim))]),
             *([_ESTIMATES] if estimated else []),
             *failures,
             _outcome(result),
@@ -164,12 +170,16 @@ def summary(result: CheckResult) -> str:
     )
 
 
-def _values(result: CheckResult) -> str:
-    return "\n".join(
-        f"{claim.id}: {claim.value}" + (f", at {claim.at}" if claim.at not in (None, claim.value) else "")
-        for claim in result.claims
-        if claim.value is not None
-    )
+def _as_read(claim: CheckedClaim) -> Iterator[str]:
+    """A user's statement or derived value, with the conditions under which it holds."""
+    if claim.value is not None:
+        yield f"{claim.id}: {claim.value}" + (
+            f", at {claim.at}" if claim.at not in (None, claim.value) else ""
+        )
+    if claim.statement is not None:
+        yield f"{claim.id}: {claim.statement}" if claim.value is None else f"  for {claim.statement}"
+    if claim.given:
+        yield f"  given {', '.join(claim.given)}"
 
 
 def junit_cases(result: CheckResult) -> Iterator[Case]:

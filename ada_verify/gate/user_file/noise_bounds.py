@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ada_verify.kernel.domains import defined
 from ada_verify.kernel.precision import working_precision
@@ -24,8 +24,14 @@ from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.terms import conditions
 from ada_verify.proofs.statements.derivation import optimum
 from ada_verify.proofs.statements.printed_steps import readable
-from ada_verify.proofs.statements.result import DeriveResult, Noise
+from ada_verify.proofs.statements.result import DeriveResult, Noise, ProvedValue
 from ada_verify.proofs.steps import show, use
+
+# mypy knows the package by the name of its folder, and not by the name that it installs as.
+if TYPE_CHECKING:
+    from symbolic.noise.named_noise import NamedNoise
+else:
+    from ada_verify.symbolic.noise.named_noise import NamedNoise
 
 n, k, i = reals("n k i")
 # Names that the general theorems do not use, so that a scale may keep one of them in the proofs.
@@ -33,7 +39,7 @@ _SPARE_LETTERS = reals("b s sigma scale")
 _GAME = (integer(n) & (n >= 1), integer(k) & (k >= 1))
 
 
-def results(noise: Noise, _rounds: int | None = None) -> Iterator[DeriveResult]:
+def results(noise: Noise) -> Iterator[DeriveResult]:
     if noise.family not in ("Normal", "Laplace"):
         yield from noise.results(
             f"{noise.family} noise has no such bound. It leaves some answers impossible, so one sample can "
@@ -45,14 +51,15 @@ def results(noise: Noise, _rounds: int | None = None) -> Iterator[DeriveResult]:
         for kind, result in noise.results("").items():
             try:
                 with suppose(alone=True):
-                    statement, proof, value = proofs.accepted(kind)
+                    statement, proof, found = proofs.accepted(kind)
             except KernelError as error:
                 yield replace(result, reason=str(error))
             else:
                 shown = outline(result.title, statement, proof)
                 shown = replace(shown, steps=readable(shown.steps, shown.given))
-                at = text(value) if kind == "best" else None
-                yield replace(result, verdict="proved", outline=shown, value=text(value), at=at)
+                value = text(found.value)
+                at = value if kind == "best" else None
+                yield replace(result, verdict="proved", outline=shown, value=value, at=at, found=found)
 
 
 class _Proofs:
@@ -66,16 +73,14 @@ class _Proofs:
         is_letter = scale in _SPARE_LETTERS and not mean.mentions(scale)
         self._s = scale if is_letter else fresh("s", REAL, *typed)
         m = mean if mean.op == "number" else fresh("m", REAL, *typed)
-        self._general = import_module("ada_verify.symbolic.noise.named_noise").NamedNoise(
-            noise.family, m, self._s
-        )
+        self._general = NamedNoise(noise.family, m, self._s)
         letters = {self._s: scale, m: mean, i: fresh("i", REAL, *typed)}
         self._values = {letter: value for letter, value in letters.items() if letter != value}
 
     def _typed(self, term: Term) -> Term:
         return substitute(term, self._values)
 
-    def accepted(self, kind: str) -> tuple[Statement, Theorem, Term]:
+    def accepted(self, kind: str) -> tuple[Statement, Theorem, ProvedValue]:
         with suppose(*self._given):
             try:
                 worked_out(self._is_valid)
@@ -102,7 +107,7 @@ class _Proofs:
             facts = [*(cut_conditions(fact, valid) for fact in densities), *conjuncts(plain)]
             self._accept(statement, proof, scope.close(show(defined(statement.conclusion), *facts)))
             shortest = worked_out(equal(value, simplest(value))).conclusion.args[1]
-        return statement, proof, shortest
+        return statement, proof, ProvedValue(shortest, self._given)
 
     def _instance(self, theorem: Theorem) -> Theorem:
         instance, named = (
@@ -122,7 +127,7 @@ class _Proofs:
                 return
         raise ProofError("no values were found that satisfy the conditions")
 
-    def _best(self) -> tuple[Statement, Theorem, Term]:
+    def _best(self) -> tuple[Statement, Theorem, ProvedValue]:
         """Where the best value may break one of the user's conditions, that it does not is a hypothesis."""
         if self._noise.over is None and (self._scale.free - (n + k).free):
             raise ProofError("no parameter moves the noise's scale and leaves its mean, so none is best here")
@@ -156,7 +161,7 @@ class _Proofs:
                 show(statement.conclusion, self._instance(general), *map(worked_out, reaches))
             )
             self._accept(statement, proof, scope.close(worked_out(defined(statement.conclusion))))
-        return statement, proof, value
+        return statement, proof, ProvedValue(value, self._given, over, value)
 
     def _best_scale(self) -> tuple[Term, Theorem]:
         """It minimises a relaxation of the bound on the error, which has a minimum in closed form."""

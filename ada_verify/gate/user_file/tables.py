@@ -1,65 +1,14 @@
-"""The tables of a statements file: their keys, what each asks for, and the names that each gives."""
+"""The tables of a statements file, once their formulas are read."""
 
-import re
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, TypeAlias, cast
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
-
-from ada_verify.errors import InputError, unknown_name
-from ada_verify.kernel.sorts import REAL, functions
-from ada_verify.kernel.syntax import equal, reals
-from ada_verify.kernel.terms import Term, as_term, variable
-from ada_verify.kernel.verdicts import Statement
-from ada_verify.notation.reading.constructs import applied
-from ada_verify.notation.reading.functions import CONSTANTS, NAMES
-from ada_verify.notation.reading.lexer import plain
-from ada_verify.notation.reading.parser import Kind, parse
-from ada_verify.notation.reading.statements import read_statement
-from ada_verify.proofs.statements.api import derivation_of
-from ada_verify.proofs.statements.result import MECHANISM_RESULTS, Assumption, Derivation, Noise, Problem, Use
-
-_CLAIMS = ("kl", "epsilon", "delta", "mu", "rho", "alpha", "beta")
-_GAME = reals("n k")
-
-Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
-_Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-
-
-class TableEntry(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    name: Annotated[Line, Field(min_length=1)]
-    given: _Texts = []
-    integer: _Texts = []
-    timeout: float | None = None
-
-
-class _Titled(TableEntry):
-    title: Line = ""
-    source: Line = ""
-
-
-class StatementEntry(_Titled):
-    claim: str
-    assumed: bool = False
-    uses: _Texts = []
-
-
-class DeriveEntry(_Titled):
-    value: str | None = None
-    minimise: str | None = None
-    maximise: str | None = None
-    over: str | None = None
-
-
-class MechanismEntry(TableEntry):
-    noise: str
-    over: str | None = None
-    target: str | None = None
-    params: dict[str, Any] = {}
-    n: Annotated[int, Field(ge=2, le=100_000)] | None = None
-    k: Annotated[int, Field(ge=1, le=1000)] | None = None
+from ada_verify.gate.results import CheckedClaim
+from ada_verify.kernel.terms import Term
+from ada_verify.proofs.statements.result import Derivation, Noise, Problem
 
 
 @dataclass(frozen=True)
@@ -71,149 +20,33 @@ class MechanismTable:
     k: int | None
 
 
-@dataclass(frozen=True)
-class AuditTable:
-    """`formulas` are the claims that were given as text."""
-
-    name: str
-    options: dict[str, Any]
-    formulas: dict[str, Term]
-
-
-@dataclass(frozen=True)
-class Pending:
-    """The `value` or `at` of a result that is not yet derived. Terms hold `function(*parameters)` for it."""
-
-    result: str
-    attribute: str
-    function: Term
-    parameters: tuple[Term, ...]
-
-
 Table: TypeAlias = Problem | Derivation | MechanismTable
 
 
-class FileNames:
-    """What the tables so far have named: terms for later text, and statements for later `uses`."""
+@dataclass(frozen=True)
+class CodeTable(ABC):
+    """A table that makes claims about code, such as `[[audit]]`. These are judged after all the proofs.
 
-    def __init__(self) -> None:
-        self.pending: list[Pending] = []
-        self._taken: set[str] = set()
-        self._meanings: dict[str, Term] = {}
-        self._usable: dict[str, Problem] = {}
+    A new kind is a subclass with a line in `toml_file.CODE_TABLES`. `formulas` are the claims that were given
+    as text, and `options` are the other keys as they were written, but for the name. A path in them starts
+    from `folder`.
+    """
 
-    def table(self, entry: TableEntry) -> Table:
-        if isinstance(entry, MechanismEntry):
-            return self._mechanism(entry)
-        self._take(entry.name)
-        if isinstance(entry, StatementEntry):
-            return self._statement(entry)
-        return self._derivation(cast("DeriveEntry", entry))
+    # The keys whose value may be a formula in n, k, the params and the file's derived names.
+    CLAIMS: ClassVar[tuple[str, ...]] = ("kl", "epsilon", "delta", "mu", "rho", "alpha", "beta")
 
-    def _take(self, name: str) -> None:
-        if name in self._taken:
-            raise InputError(f"an earlier statement has this name: {name}")
-        self._taken.add(name)
+    kind: str
+    name: str
+    options: dict[str, Any]
+    formulas: dict[str, Term]
+    folder: Path
 
-    def _define(self, name: str, meaning: Term) -> None:
-        """A name that is not a word, such as 1.2, cannot be written in a formula."""
-        if not re.fullmatch(r"[^\W\d_][\w-]*", name):
-            return
-        if name in (*CONSTANTS, *NAMES) or any(_spelt(other) == _spelt(name) for other in self._meanings):
-            raise InputError(f"{_spelt(name)} has a meaning in formulas already; choose another name")
-        self._meanings[name] = meaning
+    @abstractmethod
+    def require_valid(self) -> None:
+        """Raise `InputError` for all that is wrong and shows without running the user's code."""
 
-    def _problem(self, entry: _Titled, written: str, kind: Kind) -> Problem:
-        statement = read_statement(written, entry.given, entry.integer, kind=kind, meanings=self._meanings)
-        return Problem(statement, entry.timeout, entry.name, entry.title, entry.source)
-
-    def _await(self, result: str, attribute: str, parameters: set[str]) -> Term:
-        letters = tuple(map(variable, sorted(parameters))) or (variable("_none"),)
-        function = variable(f"_{result}.{attribute}", functions(*[REAL] * (len(letters) + 1)))
-        self.pending.append(Pending(result, attribute, function, letters))
-        return function(*(letters if parameters else [as_term(0)]))
-
-    def _statement(self, entry: StatementEntry) -> Problem:
-        if entry.assumed and entry.uses:
-            raise InputError("an assumed statement is not proved, so it uses nothing")
-        uses = list(map(self._use, dict.fromkeys(entry.uses)))
-        lemmas = tuple(use for use in uses if not use.problem.assumed)
-        assumed = [Assumption(use.problem.name, use.problem.statement) for use in uses if use.problem.assumed]
-        assumed += [assumption for use in lemmas for assumption in use.problem.uses]
-        problem = self._problem(entry, entry.claim, "proposition")
-        self._usable[entry.name] = replace(
-            problem, assumed=entry.assumed, uses=tuple(dict.fromkeys(assumed)), lemmas=lemmas
-        )
-        return self._usable[entry.name]
-
-    def _use(self, written: str) -> Use:
-        call = None if written in self._usable else re.fullmatch(r"([^(]*)\((.*)\)\s*", written[:2000])
-        if (name := call[1].strip() if call else written) not in self._usable:
-            raise InputError(
-                f"uses {name!r}, which is not an earlier statement with assumed = true or a proof"
-            )
-        problem, values = self._usable[name], {}
-        if call and (problem.assumed or problem.uses):
-            raise InputError(f"{name} is or rests on an assumption, which keeps its variables' names")
-        for argument in re.split(r",(?=[^,()]*=)", call[2]) if call else ():
-            letter, _, value = argument.partition("=")
-            if plain(letter) not in (own := _names(problem.statement.proposition)):
-                error = unknown_name(f"variable of {name}", letter.strip(), sorted(own))
-                raise InputError(f"{error} (write {name}(VARIABLE = VALUE, ...))")
-            values[variable(plain(letter))] = parse(value, "number", self._meanings).term
-        return Use(problem, tuple(values.items()))
-
-    def _derivation(self, entry: DeriveEntry) -> Derivation:
-        ways = {0: entry.value, -1: entry.minimise, 1: entry.maximise}
-        asked = {way: written for way, written in ways.items() if written is not None}
-        if len(asked) != 1 or (0 in asked) != (entry.over is None):
-            raise InputError("give value, or else minimise or maximise with over")
-        ((direction, written),) = asked.items()
-        derivation = derivation_of(self._problem(entry, written, "number"), entry.over, direction)
-        given, expression = derivation.problem.statement.given, derivation.problem.statement.conclusion
-        parameters = _names(expression, *given) - {plain(entry.over or "")}
-        value = self._await(entry.name, "value", parameters)
-        # The expression itself means the same under any conditions, which its closed form may not.
-        self._define(entry.name, value if direction else expression)
-        if direction:
-            self._define(f"{entry.name}-at", self._await(entry.name, "at", parameters))
-        claim = {0: equal(expression, value), -1: value <= expression, 1: expression <= value}[direction]
-        self._usable[entry.name] = replace(derivation.problem, statement=Statement(given, claim))
-        return derivation
-
-    def _mechanism(self, entry: MechanismEntry) -> MechanismTable:
-        read = read_statement(
-            entry.noise, entry.given, entry.integer, kind="distribution", meanings=self._meanings
-        )
-        family, parameters = applied(read.conclusion)
-        choices = sorted(_names(parameters[-1]) - _names(*parameters[:-1], *_GAME))
-        if entry.over is not None and plain(entry.over) not in choices:
-            raise unknown_name("parameter of the noise's scale", entry.over, choices or ["(it has none)"])
-        over = plain(entry.over) if entry.over else next(iter(choices), None)
-        if entry.target is not None and None in (entry.n, entry.k):
-            raise InputError("a target needs n and k")
-        names = _names(read.conclusion, *read.given, *_GAME)
-        for kind in MECHANISM_RESULTS:
-            self._take(name := f"{entry.name}-{kind}")
-            self._define(name, self._await(name, "value", names - {over} if kind == "best" else names))
-        timeout = Problem(read, entry.timeout).timeout
-        noise = Noise(
-            entry.name, family.label, tuple(parameters), read.given, variable(over) if over else None, timeout
-        )
-        return MechanismTable(noise, entry.target, entry.params, entry.n, entry.k)
-
-    def audit(self, table: dict[str, Any], usual_name: str) -> AuditTable:
-        options = dict(table)
-        self._take(name := str(options.pop("name", usual_name)))
-        written = {key: options.pop(key) for key in _CLAIMS if isinstance(options.get(key), str)}
-        return AuditTable(
-            name, options, {key: parse(each, "number", self._meanings).term for key, each in written.items()}
-        )
-
-
-def _names(*terms: Term) -> set[str]:
-    return {name for term in terms for name, sort in term.free if sort == REAL}
-
-
-def _spelt(name: str) -> str:
-    return name.replace("-", "_")
+    @abstractmethod
+    def judge(
+        self, claims: Mapping[str, float], *, seed: int, false_alarm: float, progress: bool
+    ) -> CheckedClaim:
+        """`claims` are the values of the formulas. The caller fills in the result's `file` and `value`."""

@@ -7,21 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from ada_verify.common.files import read_text
 from ada_verify.errors import InputError, unknown_name
-from ada_verify.gate.user_file.tables import (
-    AuditTable,
-    DeriveEntry,
-    FileNames,
-    Line,
-    MechanismEntry,
-    Pending,
-    StatementEntry,
-    Table,
-    TableEntry,
-)
+from ada_verify.gate.user_file.audit_table import AuditTable
+from ada_verify.gate.user_file.entries import DeriveEntry, Line, MechanismEntry, StatementEntry, TableEntry
+from ada_verify.gate.user_file.meanings import FileNames, Pending
+from ada_verify.gate.user_file.tables import CodeTable, Table
 from ada_verify.proofs.statements.result import Problem
 
 VERSION = 1
@@ -32,9 +25,10 @@ _KINDS: dict[str, type[TableEntry]] = {
     "mechanism": MechanismEntry,
     "statement": StatementEntry,
 }
+CODE_TABLES: dict[str, type[CodeTable]] = {"audit": AuditTable}
 
 
-class _Document(BaseModel):
+class _Mathematics(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     version: int = VERSION
@@ -42,14 +36,18 @@ class _Document(BaseModel):
     statement: Annotated[list[StatementEntry], Field(max_length=MOST_STATEMENTS)] = []
     derive: Annotated[list[DeriveEntry], Field(max_length=MOST_STATEMENTS)] = []
     mechanism: Annotated[list[MechanismEntry], Field(max_length=MOST_STATEMENTS)] = []
-    audit: Annotated[list[dict[str, Any]], Field(max_length=MOST_STATEMENTS)] = []
+
+
+# Each kind of code table checks its own keys.
+_ANY_TABLES: Any = (Annotated[list[dict[str, Any]], Field(max_length=MOST_STATEMENTS)], [])
+_Document = create_model("_Document", __base__=_Mathematics, **dict.fromkeys(CODE_TABLES, _ANY_TABLES))
 
 
 @dataclass(frozen=True)
 class StatementsFile:
     title: str
     tables: tuple[Table, ...]
-    audits: tuple[AuditTable, ...]
+    code_tables: tuple[CodeTable, ...]
     pending: tuple[Pending, ...]
 
     @property
@@ -59,23 +57,31 @@ class StatementsFile:
 
 def load(path: Path) -> StatementsFile:
     source = read_text(path, max_bytes=MOST_BYTES)
-    document, names, tables, audits = _read(path, source), FileNames(), list[Table](), []
+    document, names, tables = _read(path, source), FileNames(), list[Table]()
     for kind, entry in _in_order(document, source):
         try:
             tables.append(names.table(entry))
         except InputError as error:
             raise InputError(f"{path}, {kind} {entry.name!r}: {error}") from None
-    for number, options in enumerate(document.audit, 1):
-        try:
-            audits.append(names.audit(options, f"audit-{number}"))
-        except InputError as error:
-            raise InputError(f"{path}, audit table {number}: {error}") from None
-    if not (tables or audits):
+    code = tuple(_code_tables(document, names, path))
+    if not (tables or code):
         raise InputError(f"{path}: begin each statement with the line [[statement]]")
-    return StatementsFile(document.title or path.stem, tuple(tables), tuple(audits), tuple(names.pending))
+    return StatementsFile(document.title or path.stem, tuple(tables), code, tuple(names.pending))
 
 
-def _in_order(document: _Document, source: str) -> Iterator[tuple[str, TableEntry]]:
+def _code_tables(document: _Mathematics, names: FileNames, path: Path) -> Iterator[CodeTable]:
+    for kind, table in CODE_TABLES.items():
+        for number, options in enumerate(map(dict, getattr(document, kind)), 1):
+            try:
+                names.take(name := str(options.pop("name", f"{kind}-{number}")))
+                written = [key for key in table.CLAIMS if isinstance(options.get(key), str)]
+                formulas = {key: names.formula(options.pop(key)) for key in written}
+            except InputError as error:
+                raise InputError(f"{path}, {kind} table {number}: {error}") from None
+            yield table(kind, name, options, formulas, path.resolve().parent)
+
+
+def _in_order(document: _Mathematics, source: str) -> Iterator[tuple[str, TableEntry]]:
     """TOML keeps no order between tables of different kinds, so it is read from their headers."""
     entries = {kind: list(getattr(document, kind)) for kind in _KINDS}
     headers = re.findall(r"""^[ \t]*\[\[[ \t"']*(derive|mechanism|statement)\b""", source, re.MULTILINE)
@@ -83,7 +89,7 @@ def _in_order(document: _Document, source: str) -> Iterator[tuple[str, TableEntr
     return ((kind, entries[kind].pop(0)) for kind in (headers if sorted(headers) == usual else usual))
 
 
-def _read(path: Path, source: str) -> _Document:
+def _read(path: Path, source: str) -> _Mathematics:
     try:
         content = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
@@ -112,6 +118,6 @@ def _complaint(error: Any) -> str:
     place, key = (f", {kind} {inner[0] + 1}", inner[1]) if inner[1:] else ("", kind)
     if error["type"] == "extra_forbidden":
         return f"{place}: {unknown_name('key', key, (_KINDS[kind] if inner else _Document).model_fields)}"
-    if key in (*_KINDS, "audit") and error["type"] != "too_long":
+    if key in (*_KINDS, *CODE_TABLES) and error["type"] != "too_long":
         return f": begin each {key} with the line [[{key}]]"
     return f"{place}: {key} is missing" if error["type"] == "missing" else f"{place}: {key}: {error['msg']}"

@@ -53,7 +53,7 @@ def read_statement(
     for name in whole:
         if name not in names:
             raise unknown_name("integer variable", name, names or ["(the statement has no variables)"])
-    conditions = [part for premise in premises for part in _conjuncts(premise.term)]
+    conditions = [part for premise in premises for part in conjuncts(premise.term)]
     if len(conditions) > MOST_CONDITIONS:
         raise InputError(f"there are {len(conditions)} conditions; the limit is {MOST_CONDITIONS}")
     for name, constant in functions.CONSTANTS.items():
@@ -86,10 +86,10 @@ def _variable_names(parsed: list[Parsed]) -> list[str]:
     return names
 
 
-def _conjuncts(proposition: Term) -> list[Term]:
+def conjuncts(proposition: Term) -> list[Term]:
     if proposition.op != "and":
         return [proposition]
-    return [part for side in proposition.args for part in _conjuncts(side)]
+    return [part for side in proposition.args for part in conjuncts(side)]
 
 
 def _partial_operations(condition: Term) -> int:

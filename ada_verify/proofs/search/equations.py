@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 
+from ada_verify.kernel.syntax import equal, integer
 from ada_verify.kernel.terms import Operand, Term
 from ada_verify.kernel.theorem import Theorem, modus_ponens, transitivity, unfold
 from ada_verify.proofs.rules.logic import where
 from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.goals import Goal, Proof, aside, detach, routine, same
-from ada_verify.proofs.search.terms import replace
+from ada_verify.proofs.search.roots import roots
+from ada_verify.proofs.search.terms import replace, size, slack, variables
 
 
 class Equation:
@@ -85,3 +87,18 @@ class Equation:
 
 def unchanged(term: Term) -> Equation:
     return Equation.by_algebra(term, term)
+
+
+def solved_equation(goal: Goal) -> tuple[Term, Term] | None:
+    """An equation among the conditions, and the same with a variable alone on its left."""
+    equations = [condition for condition in goal.given if condition.op == "eq"]
+    for equation in equations:
+        for x, meaning in (equation.args, equation.args[::-1]):
+            if x.op == "var" and not meaning.mentions(x):
+                return equation, equal(x, meaning)
+    for equation in equations if goal.samples.points else ():
+        candidates = [(x, root) for x in variables(equation) for root in roots(slack(equation), x)]
+        for x, root in sorted(candidates, key=lambda pair: (integer(pair[0]) in goal.given, size(pair[1]))):
+            if goal.samples.vanishes(x - root) and goal.samples.defines(root):
+                return equation, equal(x, root)
+    return None

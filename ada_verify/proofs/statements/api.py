@@ -1,6 +1,6 @@
 """`prove` and `derive`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.kernel.terms import variable
@@ -70,11 +70,22 @@ def judge(problem: Problem) -> ProveResult:
         if problem.assumed
         else bare(problem, "undecided", _NOTHING)
     )
-    return in_worker("ada_verify.proofs.statements.judge:results", problem, (first,), problem.timeout)[0]
+    return in_worker(_verdicts, problem, (first,), problem.timeout)[0]
 
 
 def judge_derivation(derivation: Derivation) -> DeriveResult:
     first = derived(derivation, bare(derivation.problem, "undecided", "nothing was found"))
-    return in_worker(
-        "ada_verify.proofs.statements.derivation:results", derivation, (first,), derivation.problem.timeout
-    )[0]
+    return in_worker(_derivations, derivation, (first,), derivation.problem.timeout)[0]
+
+
+def _verdicts(problem: Problem, rounds: int | None) -> Iterator[ProveResult]:
+    """The search is slow to import, so only the worker imports it."""
+    from ada_verify.proofs.statements.judge import results
+
+    return results(problem, rounds)
+
+
+def _derivations(derivation: Derivation, rounds: int | None) -> Iterator[DeriveResult]:
+    from ada_verify.proofs.statements.derivation import results
+
+    return results(derivation, rounds)

@@ -9,7 +9,6 @@ from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import all_of, ceil, equal, floor, integer, larger, smaller
 from ada_verify.kernel.terms import Term, as_term, substitute, variable
-from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation import sentence, text
 from ada_verify.notation.reading.constructs import applied, sum_between
 from ada_verify.proofs.outline import Math, Outline, Step
@@ -36,6 +35,7 @@ from ada_verify.proofs.search.terms import (
     slack,
     variables,
 )
+from ada_verify.proofs.statements.claims import derivation_claim
 from ada_verify.proofs.statements.judge import results as judged
 from ada_verify.proofs.statements.result import Derivation, DeriveResult, bare, derived
 
@@ -46,11 +46,12 @@ def results(derivation: Derivation, rounds: int | None = None) -> Iterator[Deriv
     goal = Goal(expression, tuple(filter(is_elementary, conditions(all_of(*given)))))
     try:
         with working_precision(numeric.BITS):
-            claim, value, at, working = _guess(derivation, goal)
+            value, at, working = _guess(derivation, goal)
+        claim = derivation_claim(derivation, value, at)
     except KernelError as failure:
         yield derived(derivation, bare(problem, "undecided", str(failure)))
         return
-    for result in judged(changed(problem, statement=Statement(given, claim)), rounds):
+    for result in judged(claim, rounds):
         if result.verdict == "proved":
             steps = result.outline.steps if at is None else _attained(result.outline.steps, derivation, at)
             outline = changed(result.outline, steps=(*working, *steps))
@@ -74,23 +75,16 @@ def _renumbered(outline: Outline, added: int) -> Outline:
     return changed(outline, steps=tuple(steps))
 
 
-def _guess(derivation: Derivation, goal: Goal) -> tuple[Term, Term, Term | None, list[Step]]:
-    """The claim to prove, the value, where an optimum lies, and how that was found."""
+def _guess(derivation: Derivation, goal: Goal) -> tuple[Term, Term | None, list[Step]]:
+    """The value, where an optimum lies, and how that was found."""
     expression, x = goal.claim, derivation.over
     if not goal.samples.points:
         raise ProofError("no values were found that satisfy the conditions")
     form = closed_form(expression, goal)
     if x is None:
-        return equal(expression, form), form, None, []
+        return form, None, []
     at, working = optimum(form, x, derivation.direction, goal)
-    value = tidied(_without_kinks(substitute(form, {x: at}), goal), goal.samples)
-    there = [
-        substitute(condition, {x: at})
-        for condition in derivation.problem.statement.given
-        if condition.mentions(x)
-    ]
-    best = compare(expression, value, strict=False, direction=derivation.direction)
-    return all_of(*there, equal(substitute(expression, {x: at}), value), best), value, at, working
+    return tidied(_without_kinks(substitute(form, {x: at}), goal), goal.samples), at, working
 
 
 def _without_kinks(term: Term, goal: Goal) -> Term:

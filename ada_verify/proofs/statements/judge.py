@@ -11,7 +11,7 @@ from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import FALSE, TRUE, all_of
 from ada_verify.kernel.terms import Term, substitute
 from ada_verify.kernel.theorem import Theorem, instantiate
-from ada_verify.kernel.verdicts import Statement, accept, reject
+from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation import text
 from ada_verify.proofs.outline import outline
 from ada_verify.proofs.rules.logic import ProofError
@@ -34,6 +34,7 @@ from ada_verify.proofs.search.terms import (
     slack,
     variables,
 )
+from ada_verify.proofs.statements import claims
 from ada_verify.proofs.statements.assumptions import quantities, ruled_out
 from ada_verify.proofs.statements.printed_steps import readable
 from ada_verify.proofs.statements.result import Problem, ProveResult, Use, bare
@@ -51,15 +52,23 @@ def judge_here(problem: Problem, rounds: int | None = None) -> ProveResult:
 def results(problem: Problem, rounds: int | None = None) -> Iterator[ProveResult]:
     """What is known so far, each time that it changes."""
     with working_precision(numeric.BITS):
-        if objection := _objection(problem):
+        if objection := _cut_by_assumptions(problem):
             yield objection
-        elif problem.assumed:
-            yield _scrutinised(problem)
+            return
+        requirements = []
+        for each in problem.requires:
+            if not (met := BestFirstSearch().prove(Goal(each.statement.proposition), _STEPS_AT_A_POINT)):
+                needed = text(each.statement.conclusion)
+                yield bare(problem, "undecided", f"{each.name} was derived for {needed}; add that condition")
+                return
+            requirements.append(met)
+        if problem.assumed:
+            yield _scrutinised(problem, requirements)
         else:
-            yield from Judge(problem).results(rounds)
+            yield from Judge(problem, requirements).results(rounds)
 
 
-def _scrutinised(problem: Problem) -> ProveResult:
+def _scrutinised(problem: Problem, requirements: Sequence[Theorem]) -> ProveResult:
     """An assumption is taken on trust, unless it is false somewhere in its own range."""
     statement = problem.statement
     explicit = Explicit(tuple(conditions(all_of(*statement.given))))
@@ -67,7 +76,7 @@ def _scrutinised(problem: Problem) -> ProveResult:
     for obstacle in explicit.obstacles:
         return bare(problem, "undecided", obstacle)
     if not (unknown := quantities([statement], statement.given)):
-        refuted = Judge(problem).counterexample()
+        refuted = Judge(problem, requirements).counterexample()
     elif (point := ruled_out(statement.given, [statement.conclusion], unknown)) is not None:
         names = " or ".join(x.label for x in unknown)
         refuted = _at(bare(problem, "refuted", f"no value of {names} satisfies it there"), point)
@@ -78,8 +87,8 @@ def _scrutinised(problem: Problem) -> ProveResult:
     return changed(refuted, reason=f"the assumption is false in its own range: {refuted.reason}".rstrip(": "))
 
 
-def _objection(problem: Problem) -> ProveResult | None:
-    """A proof would mislead if assumptions cut the stated range, or a name is used outside its own."""
+def _cut_by_assumptions(problem: Problem) -> ProveResult | None:
+    """A proof would mislead if the assumptions ruled out part of the stated range."""
     given, assumed = problem.statement.given, [each.statement for each in problem.uses]
     point = (
         ruled_out(given, [each.proposition for each in assumed], quantities(assumed, given))
@@ -92,10 +101,6 @@ def _objection(problem: Problem) -> ProveResult | None:
             f"{where}, which is in its range" if point else "its whole range"
         )
         return _at(bare(problem, "undecided", reason), point)
-    for each in problem.requires:
-        if BestFirstSearch().prove(Goal(each.statement.proposition), _STEPS_AT_A_POINT) is None:
-            reason = f"{each.name} was derived for {text(each.statement.conclusion)}; add that condition"
-            return bare(problem, "undecided", reason)
     return None
 
 
@@ -110,11 +115,13 @@ def _at(result: ProveResult, point: Witness) -> ProveResult:
 class Judge:
     """Counterexamples are sought in the statement's explicit form, and checked in the form that was typed."""
 
-    def __init__(self, problem: Problem, proved: dict[str, Theorem] | None = None) -> None:
-        self._problem, self._stated = problem, problem.statement
+    def __init__(
+        self, problem: Problem, requirements: Sequence[Theorem] = (), proved: dict[str, Theorem] | None = None
+    ) -> None:
+        self._problem, self._stated, self._requirements = problem, problem.statement, requirements
         self._proved = {} if proved is None else proved
         self._search = BestFirstSearch([self._lemma(use) for use in problem.lemmas])
-        self._statement = _with_assumptions(problem)
+        self._statement = claims.with_assumptions(problem)
         self._explicit = Explicit(tuple(conditions(all_of(*self._statement.given))))
         self._form = Statement(
             tuple(map(self._explicit.of, self._statement.given)), self._explicit.of(self._stated.conclusion)
@@ -126,9 +133,9 @@ class Judge:
 
     def _lemma(self, use: Use) -> Proved:
         """A theorem cannot leave its process, so an earlier statement is proved again here."""
-        name, statement = use.problem.name, _with_assumptions(use.problem)
+        name, statement = use.problem.name, claims.with_assumptions(use.problem)
         if name not in self._proved:
-            earlier = Judge(use.problem, self._proved)
+            earlier = Judge(use.problem, proved=self._proved)
             while (
                 theorem := earlier._prove(statement.proposition)
             ) is None and not earlier._search.is_exhausted:
@@ -202,13 +209,18 @@ class Judge:
         allowed = CounterexampleSearch(self._given, self._form.conclusion, has_value(all_of(*self._given)))
         for point in map(self._complete, allowed.examples(points)):
             if example := self._prove(statement.satisfied_at(point)):
-                accept(statement, proof, definedness=definedness, point=point, example=example)
-                used = tuple(assumption.name for assumption in self._problem.uses)
-                result = bare(self._problem, "conditional" if used else "proved")
+                result = claims.proved(
+                    self._problem,
+                    proof,
+                    requirements=self._requirements,
+                    definedness=definedness,
+                    point=point,
+                    example=example,
+                )
                 steps_shown = readable(
                     outline(result.title, statement, proof, each_case=True).steps, result.outline.given
                 )
-                return changed(result, outline=changed(result.outline, steps=steps_shown), rests_on=used)
+                return changed(result, outline=changed(result.outline, steps=steps_shown))
         return None
 
     def _what_is_missing(self) -> str:
@@ -224,9 +236,9 @@ class Judge:
     def _refutation(self, witnesses: Iterable[Witness]) -> ProveResult | None:
         for witness in map(self._complete, witnesses):
             if proof := self._prove(self._statement.broken_at(witness)):
-                reject(self._statement, point=witness, proof=proof)
+                result = claims.refuted(self._problem, proof, requirements=self._requirements, point=witness)
                 reason = _how_it_fails(self._stated.conclusion, self._explicit, witness)
-                return _at(bare(self._problem, "refuted", reason), witness)
+                return _at(changed(result, reason=reason), witness)
         return None
 
     def _obstacle(self, points: Sequence[Point]) -> str | None:
@@ -255,11 +267,6 @@ class Judge:
                         f"{text(part)} is undefined{fix}",
                     )
         return None
-
-
-def _with_assumptions(problem: Problem) -> Statement:
-    assumptions = tuple(assumption.statement.proposition for assumption in problem.uses)
-    return Statement((*problem.statement.given, *assumptions), problem.statement.conclusion)
 
 
 def _partial_parts(statement: Statement) -> Iterator[tuple[tuple[Term, ...], Term]]:

@@ -1,12 +1,13 @@
 """A statement to be judged, and what `prove` returns for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ada_verify.common.arguments import seconds_in
-from ada_verify.kernel.terms import Term
+from ada_verify.kernel.terms import Term, substitute, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation import text
+from ada_verify.notation.reading.statements import conjuncts
 from ada_verify.proofs.outline import Math, Outline
 
 
@@ -95,6 +96,11 @@ class ProveResult:
         return " and ".join(part.text for part in self.outline.shows)
 
     @property
+    def as_read(self) -> tuple[str, tuple[str, ...]]:
+        """What the verdict is about, and the conditions under which it holds."""
+        return self._statement, tuple(condition.text for condition in self.outline.given)
+
+    @property
     def _headline(self) -> str:
         return self._statement
 
@@ -133,18 +139,51 @@ class Derivation:
 
 
 @dataclass(frozen=True)
+class ProvedValue:
+    """A value that was proved where `given` holds. An optimum lies where the variable `over` equals `at`."""
+
+    value: Term
+    given: tuple[Term, ...]
+    over: Term | None = None
+    at: Term | None = None
+
+    @property
+    def conditions(self) -> list[Term]:
+        """Where the value is what it is called. A condition on `over` is one on the place of the optimum."""
+        return self.conditions_at(self.at)
+
+    def conditions_at(self, at: Term | None) -> list[Term]:
+        there = {} if self.over is None or at is None else {self.over: at}
+        each = dict.fromkeys(part for condition in self.given for part in conjuncts(condition))
+        ordered = sorted(each, key=lambda condition: any(map(condition.mentions, there)))
+        return [substitute(condition, there) for condition in ordered]
+
+
+@dataclass(frozen=True)
 class DeriveResult(ProveResult):
     """`value` is the closed form or the optimum, and `at` is where an optimum is attained.
 
-    Both are written as `prove` reads them, and are None unless the verdict is "proved".
+    Both are written as `prove` reads them, and are None unless the verdict is "proved". `found` has them as
+    terms. `noise` is the distribution, if this is one of a mechanism's results.
     """
 
     subject: str = ""
     value: str | None = None
     at: str | None = None
+    found: ProvedValue | None = field(default=None, repr=False)
+    noise: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return {**super().to_json(), "value": self.value, "at": self.at}
+
+    @property
+    def as_read(self) -> tuple[str, tuple[str, ...]]:
+        if not self.noise:
+            return self.subject, super().as_read[1]
+        subject = f"{self.subject[0].lower()}{self.subject[1:]}, with {self.noise} noise"
+        if self.found is None:
+            return subject, super().as_read[1]
+        return subject, tuple(map(text, self.found.conditions_at(variable(self.name))))
 
     @property
     def _headline(self) -> str:
@@ -179,10 +218,10 @@ class Noise:
     def results(self, reason: str) -> dict[str, DeriveResult]:
         """One for each of `MECHANISM_RESULTS`, as yet undecided."""
         nothing = Outline("", tuple(map(Math.of, self.given)), ())
+        noise = f"{self.family}({', '.join(map(text, self.parameters))})"
+        undecided = DeriveResult("undecided", nothing, reason=reason, noise=noise)
         return {
-            kind: DeriveResult(
-                "undecided", nothing, reason=reason, name=f"{self.name}-{kind}", title=title, subject=title
-            )
+            kind: replace(undecided, name=f"{self.name}-{kind}", title=title, subject=title)
             for kind, title in MECHANISM_RESULTS.items()
         }
 
@@ -190,8 +229,11 @@ class Noise:
 def derived(
     derivation: Derivation, result: ProveResult, value: Term | None = None, at: Term | None = None
 ) -> DeriveResult:
-    texts = (None if term is None else text(term) for term in (value, at))
-    return DeriveResult(**vars(result), subject=derivation.subject, value=next(texts), at=next(texts))
+    undecided = DeriveResult(**vars(result), subject=derivation.subject)
+    if value is None:
+        return undecided
+    found = ProvedValue(value, derivation.problem.statement.given, derivation.over, at)
+    return replace(undecided, value=text(value), at=None if at is None else text(at), found=found)
 
 
 def bare(problem: Problem, verdict: Verdict, reason: str = "") -> ProveResult:

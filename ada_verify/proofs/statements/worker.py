@@ -4,10 +4,10 @@ import faulthandler
 import gc
 import os
 import pickle
-import pkgutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from tempfile import TemporaryFile
@@ -15,6 +15,7 @@ from typing import IO, TypeVar
 
 from ada_verify.proofs.statements.result import ProveResult
 
+Question = TypeVar("Question")
 Result = TypeVar("Result", bound=ProveResult)
 
 DEFAULT_ROUNDS = 4
@@ -25,9 +26,15 @@ _GRACE = 5
 
 
 def in_worker(
-    search: str, question: object, known: tuple[Result, ...], timeout: float | None
+    search: Callable[[Question, int | None], Iterable[Result]],
+    question: Question,
+    known: tuple[Result, ...],
+    timeout: float | None,
 ) -> list[Result]:
-    """`search(question, rounds)` yields results. Each replaces the one of the same name in `known`."""
+    """`search(question, rounds)` yields results. Each replaces the one of the same name in `known`.
+
+    `search` must be a function at the top level of a module, so that it can be pickled.
+    """
     command = [sys.executable, "-P", "-m", __name__]
     # The worker finds the same packages, and orders its sets the same way in every run.
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONHASHSEED": "0"}
@@ -82,7 +89,7 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
         if timeout is None:
             resource.setrlimit(resource.RLIMIT_CPU, (_BACKSTOP_CPU_SECONDS, _BACKSTOP_CPU_SECONDS))
-    for result in pkgutil.resolve_name(search)(question, None if timeout else DEFAULT_ROUNDS):
+    for result in search(question, None if timeout else DEFAULT_ROUNDS):
         out.write(pickle.dumps(result))
         out.flush()
     os._exit(0)  # Taking the search's tables apart would only cost time.

@@ -9,7 +9,8 @@ import numpy as np
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.gate.user_file.noise_tests import largest_error_in, plain_contest
-from ada_verify.gate.user_file.statements_file import CheckedFile, UsersFile, evaluated, numbers
+from ada_verify.gate.user_file.parameters import evaluated, numbers
+from ada_verify.gate.user_file.statements_file import CheckedFile, UsersFile
 from ada_verify.gate.user_file.tables import MechanismTable
 from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.notation.reading.parser import parse

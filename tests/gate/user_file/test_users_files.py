@@ -3,15 +3,17 @@
 import json
 import math
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 
 from ada_verify import InputError, bounds, check, report
 from ada_verify.cli.main import run
+from ada_verify.gate.results import summary
 from ada_verify.gate.user_file import noise_bounds, sequence
-from ada_verify.gate.user_file.statements_file import UsersFile, evaluated
-from ada_verify.gate.user_file.tables import FileNames, MechanismEntry
+from ada_verify.gate.user_file.entries import MechanismEntry
+from ada_verify.gate.user_file.meanings import FileNames
+from ada_verify.gate.user_file.parameters import evaluated
+from ada_verify.gate.user_file.statements_file import UsersFile
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.terms import as_term, variable
 from ada_verify.notation.reading.parser import parse
@@ -26,7 +28,7 @@ def checked(tmp_path, monkeypatch):
     """Checks the text of a file. The searches run in this process, which saves starting one for each."""
 
     def here(search, question, known, _):
-        latest = {result.name: result for result in (*known, *resolve_name(search)(question, 2))}
+        latest = {result.name: result for result in (*known, *search(question, 2))}
         return list(latest.values())
 
     for module in (api, sequence):
@@ -274,6 +276,37 @@ def test_a_mechanism_hands_on_the_conditions_of_the_names_in_its_noise(checked):
     )
     assert (claims["outside"].verdict, claims["inside"].verdict) == ("undecided", "proved")
     assert "a > 0" in claims["outside"].detail
+
+
+@slow
+def test_a_mechanisms_results_keep_its_conditions_and_are_printed_with_them(checked, tmp_path):
+    one_round = ["n = 1", "k = 1"]
+    claims = checked(
+        '[[mechanism]]\nname = "capped"\nnoise = "Laplace(0, b)"\ngiven = "0 < b <= 0.01"\n'
+        + statement("outside", "capped-best > 0.7", one_round)
+        + statement("inside", "capped-best > 0.007", ["n = 10000", "k = 1"])
+        + statement("fraction", "capped-kl >= 0", ["n = 1.5", "k = 1", "b = 0.01"])
+        + statement("any-game", "capped-kl <= k/(2*n^2*b^2)", ["n >= 1", "k >= 1", "0 < b <= 0.001"])
+    )
+    verdicts = [claims[name].verdict for name in ("outside", "inside", "fraction", "any-game")]
+    assert verdicts == ["undecided", "proved", "undecided", "proved"]
+    assert "<= 0.01; add that condition" in claims["outside"].detail
+    assert claims["capped-best"].given[-2:] == ("capped-best > 0", "capped-best <= 0.01")
+    assert claims["capped-kl"].given[-2:] == ("b > 0", "b <= 0.01")
+    assert claims["capped-kl"].statement.endswith("with Laplace(0, b) noise")
+
+
+def test_check_shows_each_claim_as_it_was_read(checked, tmp_path):
+    checked(OPTIMUM + statement("low", "2best ≤ a/2 + ½", ["a in [1, 2)"]))
+    result = check(tmp_path / "paper.toml", jobs=1)
+    assert [(claim["statement"], claim["given"]) for claim in result.to_json()["claims"]] == [
+        ("the minimum of x^2 - 2*a*x over x", ["x >= 0", "a >= 0"]),
+        ("2*(-a^2) <= a/2 + 1/2", ["a >= 1", "a < 2"]),
+    ]
+    assert (
+        "best: -a^2, at a\n  for the minimum of x^2 - 2*a*x over x\n  given x >= 0, a >= 0\n"
+        "low: 2*(-a^2) <= a/2 + 1/2\n  given a >= 1, a < 2\n"
+    ) in summary(result)
 
 
 def test_a_condition_may_come_before_those_that_define_its_derived_name(checked):

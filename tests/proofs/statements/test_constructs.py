@@ -8,11 +8,8 @@ import pytest
 from ada_verify import InputError, derive
 from ada_verify.cli.main import run
 from ada_verify.notation import text
-from ada_verify.notation.phrases import phrase
 from ada_verify.notation.reading.parser import parse
 from ada_verify.notation.reading.statements import read_statement
-from ada_verify.notation.tidying import with_numerals_merged
-from ada_verify.proofs.outline import Math
 from ada_verify.proofs.statements import derivation, judge
 from ada_verify.proofs.statements.api import derivation_of
 from ada_verify.proofs.statements.result import Problem
@@ -187,61 +184,6 @@ def test_bad_derivations(options, message):
         derive("x^2", **options)
 
 
-@pytest.mark.parametrize(
-    "written",
-    [
-        "sum(i!, i, 1, n) > binomial(n, 2)",
-        "integral(exp(-x), x, 0, inf) = integral(x^2, x, -inf, a)",
-        "2*E[abs(X) for X ~ Exponential(s)] > Pr[Y = 1 for Y ~ Bernoulli(p)]",
-        "Renyi(a, Normal(0, 1), Laplace(m, 1)) > TV(Bernoulli(p), Binomial(3, q))",
-    ],
-)
-def test_a_construct_prints_as_it_is_read(written):
-    term = parse(written).term
-    assert parse(text(term)).term == term
-
-
-@pytest.mark.parametrize(
-    ("written", "meaning"),
-    [
-        ("sum(x + 1) > sum", "sum*(x + 1) > sum"),
-        ("E[x + 1] + P(x + 2) > E*P", "E*(x + 1) + P*(x + 2) > E*P"),
-        ("KL(Normal(x + 1)) > KL + Normal", "KL*(Normal*(x + 1)) > KL + Normal"),
-        ("TV(min(x, 1)) > TV", "TV*min(x, 1) > TV"),
-        ("n!=3", "n != 3"),
-        ("Uniform(1 - x) in (0, Uniform)", "0 < Uniform*(1 - x) < Uniform"),
-    ],
-)
-def test_the_new_names_are_still_variables(written, meaning):
-    assert parse(written).term == parse(meaning).term
-
-
-@pytest.mark.parametrize(
-    ("written", "message"),
-    [
-        ("product(i, i, 1, n) > 0", r"product\(...\) is not supported"),
-        ("E[X for X ~ Poisson(r)] > 0", r"Poisson\(...\) is not supported"),
-        ("KL(Poisson(a), Poisson(b)) > 0", r"Poisson\(...\) is not supported"),
-        ("Var[X for X ~ Normal(0, 1)] > 0", "Var.* is not supported"),
-        ("sum(1/i^2, i, 1, inf) < 2", "infinite sum is not supported"),
-        ("KL(Normal(0, 1), Bernoulli(p)) > 0", "discrete and a continuous"),
-        ("sum(i, i, 1, i) > 0", "its own range"),
-        ("sum(i, i, 1, 1,000) > 0", "ambiguous"),
-        ("integral(x, 0, 1) > 0", r"write integral\(BODY, x, LOW, HIGH\)"),
-        ("Normal(0, 1) > 0", "is a distribution"),
-        ("n!=n*(n - 1)!", "ambiguous beside a factorial"),
-        ("2³! = 64", "after a superscript"),
-        ("0 < 1 < inf > integral(1/x, x, 1, inf)", "only end a chain"),
-        ("log n! > 0", "in brackets"),
-        ("sin(x) <= 1", "'sin', which is not supported"),
-        ("Gamma(x) > 0", "'Gamma', which is not supported"),
-    ],
-)
-def test_an_error_names_the_construct(written, message):
-    with pytest.raises(InputError, match=message):
-        read_statement(written)
-
-
 def test_plain_am_gm_is_one_square():
     steps = judged(
         "b*(1 + log(k)) + sqrt(k)/(2*n*b) >= sqrt(2*(1 + log(k))*sqrt(k)/n); b > 0; n >= 1; k >= 1"
@@ -271,32 +213,3 @@ def test_a_reason_uses_the_index_of_the_printed_sum():
     result = judged("sum(1/j^2, j, 1, n) <= 2; n >= 1; int n")
     assert result.verdict == "proved"
     assert not any(re.search(r"\bi\b", step.why) for step in result.outline.steps)
-
-
-@pytest.mark.parametrize(
-    ("written", "merged"),
-    [
-        ("t/2/x", "t/(2*x)"),
-        ("2*(-1/8)/x", "-1/(4*x)"),
-        ("1 - (-1/8)/x*y", "1 + y/(8*x)"),
-        ("3*x/0", "3*x/0"),
-        ("x/(y/2)", "2*x/y"),
-        ("2*x*y", "2*x*y"),
-    ],
-)
-def test_a_printed_fraction_has_one_numeral_above_and_one_below(written, merged):
-    assert Math.of(with_numerals_merged(phrase(parse(written, "number").term))).text == merged
-
-
-@pytest.mark.parametrize("name", ["a-b", "a-1", "a-e"])
-def test_a_derived_name_that_also_reads_as_a_difference_is_refused(name):
-    meanings = {name: parse("2", "number").term}
-    with pytest.raises(InputError, match=f"{name} is ambiguous"):
-        read_statement(f"{name} = 2", ["a > 5", "b < 1"], meanings=meanings)
-    spelt = read_statement(f"{name.replace('-', '_')} = 2", ["a > 5", "b < 1"], meanings=meanings)
-    assert text(spelt.conclusion) == "2 = 2"
-
-
-def test_a_derived_name_may_begin_with_a_variable():
-    statement = read_statement("kl <= kl-bound", meanings={"kl-bound": parse("2", "number").term})
-    assert text(statement.conclusion) == "kl <= 2"

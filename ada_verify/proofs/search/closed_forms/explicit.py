@@ -8,8 +8,8 @@ from ada_verify.notation import text
 from ada_verify.notation.reading.constructs import DIVERGENCES, UNDEFINED, applied, integral_of
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation, resolved
 from ada_verify.proofs.search.closed_forms.integration import integration
+from ada_verify.proofs.search.equations import solved_equation
 from ada_verify.proofs.search.goals import Goal, NoValue, Undetermined
-from ada_verify.proofs.search.tactics.piecewise import solved_equation
 from ada_verify.proofs.search.terms import conditions, connected, constructs_in, is_elementary, replace
 
 _MOST_CASES_DEEP = 6

@@ -7,6 +7,7 @@ from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import Theorem, assume, discharge, instantiate, modus_ponens, remark, symmetry
 from ada_verify.notation import sentence
 from ada_verify.proofs.rules.rewriting import replaced
+from ada_verify.proofs.search.equations import solved_equation
 from ada_verify.proofs.search.goals import (
     Goal,
     Proof,
@@ -20,7 +21,6 @@ from ada_verify.proofs.search.goals import (
 )
 from ada_verify.proofs.search.normal_form import normal_form, oriented_factors
 from ada_verify.proofs.search.polynomials import is_rational_operation
-from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.tactics.decide import decided, is_algebraic
 from ada_verify.proofs.search.terms import (
     ZERO,
@@ -29,9 +29,7 @@ from ada_verify.proofs.search.terms import (
     replace,
     signed,
     size,
-    slack,
     unused_variable,
-    variables,
 )
 
 
@@ -51,21 +49,6 @@ def by_substitution(goal: Goal) -> Proof | None:
     """Use an equation among the conditions to remove a variable."""
     found = solved_equation(goal)
     return found and _substituted(goal, *found)
-
-
-def solved_equation(goal: Goal) -> tuple[Term, Term] | None:
-    """An equation among the conditions, and the same with a variable alone on its left."""
-    equations = [condition for condition in goal.given if condition.op == "eq"]
-    for equation in equations:
-        for x, meaning in (equation.args, equation.args[::-1]):
-            if x.op == "var" and not meaning.mentions(x):
-                return equation, equal(x, meaning)
-    for equation in equations if goal.samples.points else ():
-        candidates = [(x, root) for x in variables(equation) for root in roots(slack(equation), x)]
-        for x, root in sorted(candidates, key=lambda pair: (integer(pair[0]) in goal.given, size(pair[1]))):
-            if goal.samples.vanishes(x - root) and goal.samples.defines(root):
-                return equation, equal(x, root)
-    return None
 
 
 def _substituted(goal: Goal, source: Term, solved: Term) -> Proof:

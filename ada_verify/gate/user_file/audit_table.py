@@ -1,0 +1,35 @@
+"""An `[[audit]]` table of a statements file."""
+
+from collections.abc import Mapping
+from contextlib import chdir
+from typing import TYPE_CHECKING, Any
+
+from ada_verify.gate.results import CheckedClaim
+from ada_verify.gate.user_file.tables import CodeTable
+
+if TYPE_CHECKING:
+    from ada_verify.auditing.audits import Audit
+
+# This is a valid value for every kind of claim, so it stands in for a formula that is not yet derived.
+_ANY_CLAIM = 0.5
+
+
+class AuditTable(CodeTable):
+    def require_valid(self) -> None:
+        self._prepared(dict.fromkeys(self.formulas, _ANY_CLAIM))
+
+    def judge(
+        self, claims: Mapping[str, float], *, seed: int, false_alarm: float, progress: bool
+    ) -> CheckedClaim:
+        prepared = self._prepared(claims, seed=seed, false_alarm=false_alarm, progress=progress)
+        with chdir(self.folder):
+            result = prepared.run()
+        return CheckedClaim(self.name, result.verdict, (), (), result.verdict == "passed", str(result))
+
+    def _prepared(self, claims: Mapping[str, float], **usual: Any) -> "Audit":
+        """The table's own keys come before the `usual` ones."""
+        from ada_verify.auditing.api import prepare_audit
+        from ada_verify.auditing.pyproject import table_options
+
+        with chdir(self.folder):
+            return prepare_audit(**{**usual, **table_options({**self.options, **claims})})

@@ -10,12 +10,19 @@ from ada_verify.auditing.promises import Promise
 from ada_verify.auditing.results import ClaimResult
 from ada_verify.stats.budget import FalseAlarmBudget
 
-# Pauses between pieces of work, at which another claim may take its turn.
+# An audit yields between pieces of work, so that another claim may take its turn.
 Steps = Iterator[None]
+
+# A stage at the default budget, or beyond it, takes this share of the false-alarm budget that is left.
+_LARGEST_SHARE = 0.35
+# An earlier stage takes less, by this power of its size, since it can only catch gross faults.
+_SHARE_EXPONENT = 0.75
+# Even the first stage takes this share.
+_SMALLEST_SHARE = 0.01
 
 
 class ClaimAudit(ABC):
-    """It may be dropped at any moment, and `result` then says what is known.
+    """An audit may be stopped at any moment, and `result` then says what is known.
 
     `share` is this claim's part of the default budget. Whoever drives `steps` keeps `spent` up to date.
     """
@@ -30,7 +37,7 @@ class ClaimAudit(ABC):
 
     @abstractmethod
     def steps(self) -> Steps:
-        """The open phase. It ends only when more calls could not change the verdict."""
+        """The open phase, of search and confirmation. It ends when no more calls can change the verdict."""
 
     @abstractmethod
     def closing_steps(self, calls: int) -> Steps:
@@ -42,7 +49,7 @@ class ClaimAudit(ABC):
 
     @property
     def best(self) -> Confirmation | None:
-        """The latest to show a violation, which is the most shrunk, or else the one that came nearest."""
+        """What to report: the latest violation, which is the simplest, or else the highest bound."""
         tried = [each for each in reversed(self._confirmations) if each.trials]
         highest = max(tried, key=self._merit, default=None)
         return next((each for each in tried if each.violated), highest)
@@ -79,8 +86,9 @@ class ClaimAudit(ABC):
         return confirmation.lower_bound(), confirmation.trials
 
     def _false_alarm_for(self, milestone: float, parts: int = 1) -> float:
-        """Early stages catch gross faults, which need next to none of the budget."""
-        return self._budget.take(min(0.35, max(0.01, 0.35 * (milestone / self._share) ** 0.75)) / parts)
+        """Take one of `parts` equal parts of the false-alarm share of the stage that ends at `milestone`."""
+        share = _LARGEST_SHARE * (milestone / self._share) ** _SHARE_EXPONENT
+        return self._budget.take(min(_LARGEST_SHARE, max(_SMALLEST_SHARE, share)) / parts)
 
     def _confirm(self, confirmation: Confirmation, calls: float) -> Steps:
         """Spend this many calls in growing waves, unless the matter is decided sooner."""

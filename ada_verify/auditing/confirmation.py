@@ -48,7 +48,7 @@ class Confirmation(ABC):
     def _run(self, sizes: list[int]) -> None: ...
 
     def lower_bound(self) -> float:
-        """The highest so far. All of them hold at once, so further runs never undo a violation."""
+        """The highest bound so far. All of them hold at once, so further runs never undo a violation."""
         if self._bounded_at != self.trials:
             self._highest, self._bounded_at = max(self._highest, self._present_bound()), self.trials
         return self._highest

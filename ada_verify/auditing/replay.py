@@ -15,10 +15,10 @@ from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.command_line import command_line
 from ada_verify.auditing.explore.api import replay_exploration
 from ada_verify.auditing.explore.result import Exploration
-from ada_verify.auditing.privacy.confirm import PrivacyConfirmation
 from ada_verify.auditing.privacy.dependence import NO_DEPENDENCE, seen_to_depend
 from ada_verify.auditing.privacy.neighbourhood import Neighbourhood
 from ada_verify.auditing.privacy.queries import QueryNeighbourhood, StabilityEvidence
+from ada_verify.auditing.privacy.rival import Rival
 from ada_verify.auditing.results import AuditResult
 from ada_verify.auditing.saved import SavedAudit, SavedClaim, SavedTables
 from ada_verify.auditing.saved_file import SavedFile, read_saved
@@ -144,7 +144,7 @@ class ReplayAudit(ClaimAudit):
         match claim.evidence, rules:
             case StabilityEvidence(pair, distinguisher) | TableEvidence(pair, distinguisher), _:
                 saved = self._neighbourhood, pair, distinguisher
-                self._confirmations.append(PrivacyConfirmation(*saved, call_budget, *rest))
+                self._confirmations.append(Rival(*saved, call_budget, *rest))
             case AccuracyEvidence() as evidence, Game() as game:
                 self._confirmations.append(
                     AccuracyConfirmation(evidence, call_budget, game, self._coverage, *rest)
@@ -156,7 +156,7 @@ class ReplayAudit(ClaimAudit):
     def closing_steps(self, calls: float) -> Steps:
         for confirmation in self._confirmations:
             goal, accuracy = confirmation.calls + calls, self.promise.name == "accuracy"
-            first_wave = min(self._share, self._neighbourhood.pace.telling_pairs * confirmation.cost)
+            first_wave = min(self._share, self._neighbourhood.pace.telling_trials * confirmation.cost)
             while confirmation.calls + confirmation.cost <= goal:
                 if confirmation.violated or (accuracy and confirmation.settled):
                     return

@@ -154,6 +154,6 @@ def _labelled(facts: dict[str, str | None]) -> list[str]:
 
 
 def _told_apart(bound: float, claimed: float) -> str:
-    """With as many digits as it takes to differ from the claim."""
+    """The bound, with as many digits as it takes to show on which side of the claim it lies."""
     texts = (f"{bound:.{digits}g}" for digits in range(3, 18))
     return next(text for text in texts if (float(text) > claimed) == (bound > claimed))

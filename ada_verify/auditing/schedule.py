@@ -5,21 +5,27 @@ from collections.abc import Iterator
 from ada_verify.errors import InputError
 from ada_verify.game.rules import Game
 
+# A study holds a few whole transcripts in memory, so a privacy claim may cover at most this many rounds.
 MAX_STABILITY_K = 100_000
-_DEFAULT_CALLS, _DEFAULT_UP_TO_N = 2_000_000, 1000
-# Below this the schedule stops shrinking with n, since nothing can be learned from a handful of calls.
+# A default audit of queries makes this many calls.
+_DEFAULT_CALLS = 2_000_000
+# A call costs time in proportion to n, so above this n the default falls in proportion.
+_DEFAULT_UP_TO_N = 1000
+# Stages are planned for at least this many calls however large n is, since a handful of calls show nothing.
 _SMALLEST_SCALE = 4800
+# The first stage ends after this many calls, or up to a stage's growth times as many.
 _FIRST_MILESTONE = 500
+# One job makes at most the open phase's calls divided by this.
+_JOBS_IN_A_PHASE = 60
+# A wave has at most this many jobs.
 _MOST_JOBS = 32
 
 
 def default_calls(game: Game) -> int:
-    """A call costs time in proportion to n."""
     return _DEFAULT_CALLS * _DEFAULT_UP_TO_N // max(game.n, _DEFAULT_UP_TO_N)
 
 
 def require_short(game: Game) -> None:
-    """A study holds a few whole transcripts in memory."""
     if game.k > MAX_STABILITY_K:
         raise InputError(f"k must be at most {MAX_STABILITY_K:,} for --kl, --epsilon, --mu and --rho")
 
@@ -35,7 +41,7 @@ def cap_for(open_phase: int) -> int:
 
 
 def scale(game: Game) -> int:
-    """The size of the open phase at the default budget."""
+    """The calls of the open phase at the default budget. Stages and jobs are sized by this."""
     return max(open_calls(default_calls(game)), _SMALLEST_SCALE)
 
 
@@ -51,7 +57,7 @@ def milestones(share: float, *, growth: int) -> Iterator[float]:
 
 def job_sizes(trials: int, cost: int, scale: int) -> list[int]:
     """One wave of trials, cut into an even number of jobs that each take a moment and little memory."""
-    most = max(1, scale // (60 * cost))
+    most = max(1, scale // (_JOBS_IN_A_PHASE * cost))
     trials = min(trials, most * _MOST_JOBS)
     jobs = 1 if trials * 10 <= most else min(trials, 2 * -(-trials // (2 * most)))
     return [(trials + index) // jobs for index in range(jobs)]

@@ -1,4 +1,4 @@
-"""Notices a mechanism that never answers, or stops answering. It would pass for nothing."""
+"""Notices a mechanism that never answers, or stops answering. Its pass would mean nothing."""
 
 import re
 from collections.abc import Hashable
@@ -6,13 +6,14 @@ from collections.abc import Hashable
 from ada_verify.errors import InputError
 from ada_verify.game.outcomes import Usage
 
-# Runs in a row that should have been answered, going by earlier ones, before silence is taken for a fault.
+# Silence is a fault once this many runs in a row got no answer where earlier runs predicted one.
 _MISSED_RUNS = 50
-# This many answered runs could be luck, and say nothing about later ones.
+# Up to this many answered runs of an analyst could be luck, and are not taken to predict later answers.
 _LUCKY_RUNS = 4
-# Every stage asks all levels of query, so silence for several stages is not down to the analysts.
+# Silence is also a fault once the audit has grown to this many times its size at the last answer. That spans
+# several stages, and each of them asks queries at every level, so the analysts are not the cause.
 _MOSTLY_SILENT = 8
-# By then the search has tried every level of query, and a short outage would be over.
+# Only after this many unanswered calls does an audit stop early. By then a short outage would be over.
 _SILENT_CALLS = 60_000
 # A replay has at most this many analysts, and a mechanism may rightly turn them all away.
 _FEW_ANALYSTS = 5
@@ -87,7 +88,7 @@ class SilenceWatch:
         return f"The mechanism stopped answering for a while.{outage}" if self._outages else None
 
     def _fell_silent(self) -> bool:
-        """One that has come back before may well do so again."""
+        """Whether many expected answers are missing. A mechanism that has come back before gets more time."""
         return self._missed_runs > _MISSED_RUNS and not self._outages
 
     def _mostly_silent(self) -> bool:

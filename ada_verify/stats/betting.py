@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 # The best stake is about mean / variance of the gains, which is unknown, so cover every scale.
 _STAKES = np.concatenate([[1 - 2.0**-10, 15 / 16, 3 / 4], 2.0 ** -np.arange(1, 14)])
+# A bound is found by halving an interval at most this many times.
 _BISECTIONS = 50
 
 

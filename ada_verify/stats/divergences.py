@@ -20,9 +20,11 @@ from ada_verify.stats.betting import log_wealth, mean_lower_bound, wealth_needed
 
 Floats = NDArray[np.float64]
 
-# The values of epsilon or mu that a bound can take: steps of 0.2%, cut to four digits.
-_LADDER = np.array([0.0, *(float(f"{value:.4g}") for value in np.geomspace(1e-5, 30, 7500))])
-_RUNGS_AT_ONCE = 1500
+# A bound on epsilon or mu is one of these values, which rise in steps of 0.2% and have four digits.
+_GRID = np.array([0.0, *(float(f"{value:.4g}") for value in np.geomspace(1e-5, 30, 7500))])
+# This many of them are tested in one NumPy call.
+_VALUES_AT_ONCE = 1500
+# These say whether the event occurred under P and under Q, for each entry of the flattened outcomes.
 _UNDER_P, _UNDER_Q = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
 _normal_cdf = np.vectorize(lambda z: math.erfc(-z / math.sqrt(2)) / 2, otypes=[float])
 
@@ -54,20 +56,20 @@ def mu_tangents(mus: Floats, centre: float | Floats) -> tuple[Floats, Floats]:
 def _climb(
     lines: Callable[[Floats], tuple[Floats, Floats]], outcomes: ArrayLike, false_alarm: float
 ) -> float:
-    """The last rung of the ladder up to which every P(E) <= slope Q(E) + intercept is rejected.
+    """The last value of the grid up to which every P(E) <= slope Q(E) + intercept is rejected.
 
-    To overshoot, the climb must reject the first rung at or above the truth. That is one fixed, true
-    hypothesis, so the many rungs cost nothing.
+    To overshoot, the climb must reject the first value at or above the truth. That is one fixed, true
+    hypothesis, so the many values cost nothing.
     """
     counts, needed = np.ravel(outcomes), wealth_needed(false_alarm)
-    for start in range(0, len(_LADDER), _RUNGS_AT_ONCE):
-        rungs = _LADDER[start : start + _RUNGS_AT_ONCE]
-        slopes, intercepts = (part.reshape(len(rungs), -1, 1) for part in lines(rungs))
+    for start in range(0, len(_GRID), _VALUES_AT_ONCE):
+        values = _GRID[start : start + _VALUES_AT_ONCE]
+        slopes, intercepts = (part.reshape(len(values), -1, 1) for part in lines(values))
         gains = (_UNDER_P - slopes * _UNDER_Q - intercepts) / (slopes + intercepts)
-        stands = ~(log_wealth(gains.reshape(len(rungs), -1), counts) >= needed)
+        stands = ~(log_wealth(gains.reshape(len(values), -1), counts) >= needed)
         if stands.any():
-            return float(_LADDER[max(start + int(stands.argmax()) - 1, 0)])
-    return float(_LADDER[-1])
+            return float(_GRID[max(start + int(stands.argmax()) - 1, 0)])
+    return float(_GRID[-1])
 
 
 def renyi_terms(scores: ArrayLike, order: float | Floats) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import bdtr, stdtrit
 
+# A 95% interval misses the truth with this chance on each side.
 TAIL = 0.025
 
 

@@ -13,7 +13,7 @@ from ada_verify import InputError, assert_keeps_promise, audit, replay
 from ada_verify.auditing.accuracy.claim_audit import AccuracyConfirmation
 from ada_verify.auditing.confirmation import Confirmation
 from ada_verify.auditing.privacy import queries
-from ada_verify.auditing.privacy.confirm import PrivacyConfirmation
+from ada_verify.auditing.privacy.rival import Rival
 from ada_verify.mechanisms import Laplace
 
 LAPLACE = {"n": 100, "k": 1, "params": {"scale": 0.01}}
@@ -66,10 +66,10 @@ def test_search_shrinking_confirmation_and_replay_share_no_runs(draws, tmp_path,
 def test_all_confirmations_share_one_false_alarm_budget(draws):
     factory, noted = draws
     audit(factory, **LAPLACE, epsilon=1, mu=0.5, alpha=0.2, beta=0.05, false_alarm=0.01, calls=60_000)
-    tests = (getattr(each, "_tests", [(each._false_alarm, None)]) for each in noted if each)
-    shares = [share for each in tests for share, _ in each]
+    shares = [each._false_alarm for each in noted if each]
+    shares += [later.false_alarm for each in noted if isinstance(each, Rival) for later in each._tests[1:]]
     assert {type(each) for each in noted if each} == {
-        PrivacyConfirmation,
+        Rival,
         AccuracyConfirmation,
     }
     assert 0 < sum(shares) <= 0.01

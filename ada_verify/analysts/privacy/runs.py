@@ -26,9 +26,9 @@ from ada_verify.game.transcripts import (
 )
 from ada_verify.stats.seeds import Seed
 
-# Keeps a branch on a round number from depending on an answer's low bits.
+# A branch compares with its threshold plus this, so that an answer's low bits cannot decide a tie.
 _MARGIN = 1.23e-12
-# An adaptive batch holds a value for each run and record.
+# An adaptive batch holds a value for each run and record, so it is cut to at most this many values.
 _BATCH_ENTRIES = 1_000_000
 
 
@@ -47,7 +47,8 @@ def play(
     """
     samples = script.samples if samples is None else samples
     if is_batched(factory) and not script.game.leaderboard:
-        # An exception stops a whole batch, and an outage would hit one sample alone. So play those plain.
+        # An exception stops a whole batch, so it would seem to come from one sample alone. If a batch raises,
+        # all the runs are played again in the plain form.
         with suppress(_BatchRaised):
             played = _play_batched(factory, script, runs, seed, samples)
             return played if columns is None else _with_columns(played, columns)
@@ -105,7 +106,7 @@ _Run = Callable[[Callable[[Any], object]], None]
 
 
 def _fixed_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
-    """The hot loop: the queries are known beforehand, and plain numbers are read only afterwards."""
+    """A run without branches. Most time is spent here, so plain numbers are only stored, and read later."""
     asks = [step for step in script.rounds if isinstance(step, PairQuery)]
     questions = [script.question(ask, index) for index, ask in enumerate(asks)]
     asked.extend(script.numbers[ask] for ask in asks)
@@ -127,7 +128,10 @@ def _fixed_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
 
 
 def _compiled(script: Script, step: Round, index: int) -> tuple[Any, ...]:
-    """Not nested: a closure that calls itself keeps large samples alive until garbage is collected."""
+    """A round as tuples: (query number, question), or (memory, threshold, then, otherwise).
+
+    As a nested function that calls itself, it would keep large samples alive until garbage is collected.
+    """
     if isinstance(step, PairQuery):
         return script.numbers[step], script.question(step, index)
     return step.memory, step.above, *(_compiled(script, each, index) for each in (step.then, step.otherwise))
@@ -163,7 +167,7 @@ def _adaptive_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
 
 
 def _with_columns(played: Transcripts, columns: Sequence[LeafKey]) -> Transcripts:
-    """A batch has only flat tuples, so its positions and its names say the same."""
+    """Only the wanted columns. A batch answers flat tuples, so the leaf `answer[i]` is its number i."""
     parts = played.values.shape[2]
     positions: dict[LeafKey, int] = {f"answer[{index}]": index for index in range(parts)}
     chosen = [played.column(positions.get(column, column)) for column in columns]

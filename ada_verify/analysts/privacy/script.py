@@ -15,7 +15,8 @@ from ada_verify.game.rules import Game
 _SHUFFLED_ENTRIES = 1_000_000
 # Up to this n, a query's values are kept as floats, which is faster.
 _TABULATED = 10_000
-# The codes 0 and 1 stand for themselves.
+# A query is stored as a code for each record. The codes 0 and 1 mean those values. The others mean its level,
+# and its values on the public records, on the first sample's own record and on the second's.
 _LEVEL, _PUBLIC, _FIRST, _SECOND = range(2, 6)
 
 
@@ -23,29 +24,29 @@ class Script:
     """The first sample is the records 0, ..., n - 1. The second holds record n at the changed position,
     or under add-remove lacks that position.
 
-    A `width` above 1 changes that many positions at once, around the same level. Such samples are not
-    neighbours: they let a search see a small effect in few runs, and prove nothing.
+    With `records_changed` above 1, that many positions differ at once, around the same level. Such samples
+    are not neighbours: they let a search see a small effect in few runs, and prove nothing.
     """
 
-    def __init__(self, analyst: StabilityAnalyst, game: Game, width: int = 1) -> None:
+    def __init__(self, analyst: StabilityAnalyst, game: Game, records_changed: int = 1) -> None:
         analyst.require_fit(game)
         self.game = game
         self.rounds = analyst.rounds(game.k)
         self.numbers = {ask: number for number, ask in enumerate(analyst.asks)}
         self.adaptive = any(isinstance(step, Branch) for step in self.rounds)
         self._neighbours = analyst.neighbours
-        start = min(analyst.neighbours.position, game.n - width)
-        self._changed, self._width = slice(start, start + width), width
+        start = min(analyst.neighbours.position, game.n - records_changed)
+        self._changed, self._records_changed = slice(start, start + records_changed), records_changed
         # The protected records that both samples hold lie before and after the changed ones.
         self._before = max(start - game.public, 0)
-        self._others = self._before + game.n - start - width
+        self._others = self._before + game.n - start - records_changed
         self.samples = self._labels() if game.leaderboard else self._records()
         self._arrangements = max(2, _SHUFFLED_ENTRIES // game.n)
         self._questions: dict[tuple[PairQuery, int], Any] = {}
 
     @cached_property
     def addresses(self) -> list[str]:
-        """Where the samples lie in memory, as a message might spell it. It says nothing of their records."""
+        """The samples' addresses in memory, as a message might spell them. They differ, but are no leak."""
         places = [place for each in self.samples for place in (id(each), each.ctypes.data)]
         return [format(place, base) for place in places for base in "dxX"]
 
@@ -86,7 +87,7 @@ class Script:
         codes = np.zeros(game.n + 1, dtype=np.uint8)
         public_level = ask.level if ask.public_level is None else ask.public_level
         codes[: game.public] = _spread_evenly(public_level, game.public) if game.leaderboard else _PUBLIC
-        total = ask.level * (game.n - game.public - 1) - (self._width - 1) / 2
+        total = ask.level * (game.n - game.public - 1) - (self._records_changed - 1) / 2
         level = min(max(total / max(count, 1), 0.0), 1.0)
         if ask.layout == "flat" or (self._neighbours.alike and not game.leaderboard):
             others = _spread_evenly(level, count) if game.leaderboard else np.broadcast_to(_LEVEL, count)

@@ -10,8 +10,9 @@ from ada_verify.game.rules import Game
 
 Program = tuple[Step, ...]
 
-# In a long game, few runs can play every round, so some programs stop here.
+# In a long game few runs can play every round, so some programs stop after this many.
 _MEDIUM_LENGTH = 24
+# A ramp passes through this many levels.
 _RAMP_STAGES = 5
 
 
@@ -48,7 +49,7 @@ def repeated(*body: Step, times: int | None = None) -> Program:
 
 
 def fitted(analyst: StabilityAnalyst, game: Game) -> StabilityAnalyst:
-    """Without the steps that the game never reaches, so that like analysts compare equal."""
+    """The analyst without the steps that the game never reaches, so that like analysts compare equal."""
     program, left = list[Step](), game.k
     for step in analyst.program:
         if not (length := length_of((step,), left)):
@@ -62,12 +63,12 @@ def fitted(analyst: StabilityAnalyst, game: Game) -> StabilityAnalyst:
 
 
 def known_shapes(game: Game, landmarks: Landmarks, *, hostile: bool) -> list[StabilityAnalyst]:
-    """The most widely useful come first, since a small budget may not reach the rest."""
+    """The analysts to start from. The most widely useful come first, since a small budget stops early."""
     return list(dict.fromkeys(fitted(shape, game) for shape in _shapes(game, landmarks, hostile)))
 
 
 def shapes_at_jumps(game: Game, landmarks: Landmarks) -> list[StabilityAnalyst]:
-    """These depend on one exact position or level, so changing several records at once would blur them."""
+    """Analysts at the survey's jumps. Each needs one exact position or level, so none may be amplified."""
     shapes = [
         StabilityAnalyst(Neighbours(position), program)
         for position, ask, before in landmarks.jumps
@@ -81,7 +82,7 @@ def shapes_at_jumps(game: Game, landmarks: Landmarks) -> list[StabilityAnalyst]:
 
 
 def shapes_for_a_threshold(game: Game, landmarks: Landmarks) -> list[StabilityAnalyst]:
-    """What these show, they show in a rare outcome, so they need more runs than the others."""
+    """Analysts around a threshold. Their leak lies in a rare outcome, so they need more runs than others."""
     programs = _around_a_threshold(game, landmarks) if landmarks.threshold else ()
     return [fitted(StabilityAnalyst(Neighbours(game.n - 1), program), game) for program in programs]
 
@@ -135,7 +136,7 @@ def _programs(game: Game, landmarks: Landmarks) -> Iterator[Program]:
         yield repeated(replace(top, public_level=0.0))
         yield repeated(replace(bottom, public_level=1.0))
         yield (replace(middle, public_level=0.0),)
-    # The two ends use up any quota of answers above, or below, a threshold.
+    # Repeating the highest or the lowest query uses up any quota of answers above, or below, a threshold.
     yield repeated(top)
     yield repeated(bottom)
     yield from _around_a_threshold(game, landmarks)
@@ -146,7 +147,7 @@ def _programs(game: Game, landmarks: Landmarks) -> Iterator[Program]:
         yield from (repeated(ask, times=_MEDIUM_LENGTH) for ask in (varied, top, bottom))
         yield *repeated(middle, times=_MEDIUM_LENGTH), down(middle)
         yield repeated(middle, down(middle), times=_MEDIUM_LENGTH // 2)
-    # Two queries that agree on one sample only expose a cache that looks at the data.
+    # Two queries that agree on just one of the samples expose a cache whose key depends on the data.
     if game.leaderboard:
         yield bottom, down(PairQuery(level=min(1.0, 1 / max(game.n - game.public - 1, 1))))
     else:

@@ -23,6 +23,7 @@ from ada_verify.game.rules import Game
 
 T = TypeVar("T")
 
+# A mutant may have at most this many steps, at any depth.
 _MOST_NODES = 16
 
 
@@ -134,7 +135,7 @@ class AnalystMutator:
 
 
 def complexity(analyst: StabilityAnalyst, game: Game) -> tuple[int, int, int]:
-    """Rounds played, then steps written, then details that a reader must take in."""
+    """A key that sorts simple analysts first: the rounds played, the steps written, and unusual details."""
     neighbours = analyst.neighbours
     details = [neighbours.position != game.n - 1, neighbours.alike, neighbours.balance != 0.5]
     for ask in analyst.asks:

@@ -12,18 +12,28 @@ from ada_verify.game.contract import Values
 
 # Bins 0 to BINS - 1 hold numbers in rising order, and bin BINS holds NaN.
 BINS = 64
+# A statistic with too many different values for the bins is cut at this many quantiles.
 _QUANTILES = 41
+# The outermost quantiles leave this many runs of each input beyond them.
+_RUNS_IN_A_TAIL = 3
+# About this many of a statistic's cuts are offered as alternatives to a confirmation.
+_ALTERNATIVE_CUTS = 24
+# More alternatives lie at these multiples of the distance from the middle cut to each outermost one.
+_STRETCHES = (0.85, 1, 1.2, 1.5)
 
 
 class Binned:
-    """`bins[statistic, side, pair]`. A statistic that bins the runs as an earlier one does is dropped."""
+    """The bin of every run, as `bins[statistic, input, paired run]`.
+
+    A statistic is dropped if it is constant, or if it bins the runs just as an earlier one does.
+    """
 
     def __init__(self, reader: Reader, statistics: list[Statistic]) -> None:
         self.statistics: list[Statistic] = []
         self._edges: list[tuple[Values, Values]] = []
-        self.pairs = len(reader.transcripts.values) // 2
-        # Evenly spaced on the normal scale, since a violation often lies far out in a tail.
-        reach = -NormalDist().inv_cdf(min(0.25, 3 / self.pairs))
+        self.paired_runs = len(reader.transcripts.values) // 2
+        # The quantiles are evenly spaced on the normal scale, since a violation often lies far out in a tail.
+        reach = -NormalDist().inv_cdf(min(0.25, _RUNS_IN_A_TAIL / self.paired_runs))
         shares = np.array([NormalDist().cdf(z) for z in np.linspace(-reach, reach, _QUANTILES)])
         distinct: dict[bytes, None] = {}
         for statistic in statistics:
@@ -36,7 +46,9 @@ class Binned:
                 distinct[key] = None
                 self.statistics.append(statistic)
                 self._edges.append((below, above))
-        self.bins = np.frombuffer(b"".join(distinct), dtype=np.uint8).reshape(len(distinct), 2, self.pairs)
+        self.bins = np.frombuffer(b"".join(distinct), dtype=np.uint8).reshape(
+            len(distinct), 2, self.paired_runs
+        )
 
     def cut_count(self, statistic: int) -> int:
         return len(self._edges[statistic][0])
@@ -53,15 +65,17 @@ class Binned:
         return low if low.is_integer() and high - low == 1 else min(max(round(middle, digits + 1), low), high)
 
     def conditions(self, statistic: int, above: bool) -> list[Condition]:
-        """A few over the whole range, and some in the tails that more runs will reach."""
+        """Conditions with cuts over the whole range, and further out in the tails than the study has seen."""
         count = self.cut_count(statistic)
-        cuts = [self.threshold(statistic, cut) for cut in range(count)[:: 1 + count // 24] if count > 1]
+        cuts = [
+            self.threshold(statistic, cut)
+            for cut in range(count)[:: 1 + count // _ALTERNATIVE_CUTS]
+            if count > 1
+        ]
         if count > 8:
             middle, ends = cuts[len(cuts) // 2], (cuts[0], self.threshold(statistic, count - 1))
             cuts += [
-                float(f"{middle + stretch * (end - middle):.5g}")
-                for end in ends
-                for stretch in (0.85, 1, 1.2, 1.5)
+                float(f"{middle + stretch * (end - middle):.5g}") for end in ends for stretch in _STRETCHES
             ]
         return [Condition(self.statistics[statistic], above, cut) for cut in cuts]
 

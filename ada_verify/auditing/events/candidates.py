@@ -14,12 +14,22 @@ from ada_verify.game.leaves import is_fact
 from ada_verify.game.outcomes import Raised
 from ada_verify.game.transcripts import ANSWERED, REFUSED, Transcripts
 
+# The answers to each of this many queries are also summarised apart from the others.
 _MOST_QUERIES = 4
+# This many leaves are summarised over the rounds.
 _MOST_LEAVES = 4
+# A score is fitted only if each input gave this many answers.
 _FEWEST_FOR_A_SCORE = 100
-# In standard deviations from the median: the knots of a score, where a learned one bends, and where the
-# log-likelihood ratio of subsampled normal noise does.
-_KNOTS, _BENDS, _SUBSAMPLING = np.array([-7.0, -3, -2, -1, 0, 1, 2, 3, 7]), np.array([-7.0, -1, 0, 1]), 2.5
+# A score is linear between these knots, which are in standard deviations from the median answer.
+_KNOTS = np.array([-7.0, -3, -2, -1, 0, 1, 2, 3, 7])
+# A score whose shape is learned may bend at these knots.
+_BENDS = np.array([-7.0, -1, 0, 1])
+# The log-likelihood ratio of subsampled normal noise bends at about this many standard deviations.
+_SUBSAMPLING = 2.5
+# An exact value counts as common if it makes up this share of the answers.
+_COMMON_SHARE = 0.05
+# An exact value counts as lopsided if its counts on the two inputs differ by this many standard errors.
+_LOPSIDED = 1.5
 _SUMMARIES: tuple[Kind, ...] = ("min", "max", "jitter", "distinct")
 _LOW_BITS: tuple[Kind, ...] = ("lowest-bit", "bits")
 
@@ -33,6 +43,7 @@ def propose(
     scopes: list[int | None] = [None] if transcripts.marks.shape[1] > 1 else []
     if len(queries) > 1:
         scopes += queries[:_MOST_QUERIES]
+    # A single reads one leaf in one round. A group reads one leaf in all rounds, or in those of one query.
     singles = slots.telling()
     leaves = list(dict.fromkeys(replace(single, round=None) for single in singles))
     groups = [replace(leaf, query=query) for leaf in leaves[:_MOST_LEAVES] for query in scopes]
@@ -114,10 +125,12 @@ def _scores(reader: Reader, scope: Measure) -> list[Measure]:
 
 
 def _subsampled(side: int, values: Values) -> Values:
+    """A curve that is flat in the bulk and rises in one tail: the upper for side 1, the lower for -1."""
     return np.logaddexp(0, side * values[:, None] - _SUBSAMPLING)
 
 
 def _summaries(reader: Reader, scope: Measure, *, whole: bool) -> Iterator[Measure]:
+    """Ways to sum up the answers in this scope. `whole` says that it covers the rounds of all queries."""
     answers = reader.answers(scope)
     if np.isnan(answers).all():
         return
@@ -148,8 +161,8 @@ def _atoms(answers: Values) -> tuple[list[float], list[float]]:
     lean = np.abs(np.bincount(which, signs)) / np.sqrt(counts)
     commonest = np.argsort(-counts, kind="stable")[:2]
     lopsided = np.argsort(-lean, kind="stable")[:3]
-    common = commonest[counts[commonest] >= max(4, 0.05 * counts.sum())]
-    return values[common].tolist(), values[lopsided[lean[lopsided] > 1.5]].tolist()
+    common = commonest[counts[commonest] >= max(4, _COMMON_SHARE * counts.sum())]
+    return values[common].tolist(), values[lopsided[lean[lopsided] > _LOPSIDED]].tolist()
 
 
 def _signed_sums(reader: Reader, leaf: Measure, gaps: dict[int, float]) -> Iterator[Statistic]:

@@ -1,27 +1,25 @@
-"""A fixed way to tell two samples apart, and the bounds that its tally on fresh pairs of runs gives."""
+"""A fixed way to tell two samples apart, and the bounds that its tally on fresh paired runs gives."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ada_verify.auditing.events.forecasts import event_forecast, renyi_forecast, tangent_share
 from ada_verify.auditing.events.measures import Measure, Reader, Statistic
 from ada_verify.auditing.promises import Promise
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Values
 from ada_verify.game.transcripts import LeafKey, Transcripts
-from ada_verify.stats.divergences import epsilon_lower_bound, mu_lower_bound, renyi_lower_bound, renyi_terms
+from ada_verify.stats.divergences import epsilon_lower_bound, mu_lower_bound, renyi_lower_bound
 
 Counts = NDArray[np.int64]
 
+# A scorecard has at most this many scores, and an event at most this many alternatives.
 MAX_CELLS = 128
-# The largest order * score whose exponential is far from overflowing.
+# A score times its order may be at most this, which keeps its exponential far from overflowing.
 MAX_EXPONENT = 60.0
-# Scores are clipped to this over their order, so that rounding cannot take them past the limit.
-CLIPPED_EXPONENT = 0.99 * MAX_EXPONENT
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,6 @@ class Scorecard:
         fits = self.statistic and len(self.cuts) + 2 == len(self.scores) <= MAX_CELLS
         if not (fits and self.order >= 1 and self.order * max(map(abs, self.scores)) <= MAX_EXPONENT):
             raise InputError("the scorecard's cuts, scores and order do not fit together")
-
-    def centred(self, cells: Counts) -> "Scorecard":
-        """With the constant added to all scores that gives the highest bound on these joint counts."""
-        scores, joint = np.array(self.scores), cells.reshape(len(self.scores), -1)
-        likelier = joint.sum(axis=1) @ np.exp((self.order - 1) * scores)
-        other = joint.sum(axis=0) @ np.exp(self.order * scores)
-        limit = CLIPPED_EXPONENT / self.order
-        return replace(self, scores=tuple(np.clip(scores + np.log(likelier / other), -limit, limit).tolist()))
 
 
 @dataclass(frozen=True)
@@ -94,7 +84,7 @@ class Distinguisher:
 
     @property
     def columns(self) -> tuple[LeafKey, ...]:
-        """All that it reads of an answer."""
+        """The leaves that it reads of an answer."""
         return tuple(dict.fromkeys(measure.column for measure in self.measures))
 
     def tally(self, transcripts: Transcripts) -> Counts:
@@ -117,6 +107,7 @@ class Distinguisher:
         return 4 + (len(self.scorecard.scores) ** 2 if self.scorecard else 4 * len(self.alternatives))
 
     def _paired(self, cells: NDArray[np.intp], size: int) -> Counts:
+        """How many paired runs fell in each combination of cells, with the likelier input's cell first."""
         likelier, other = cells.reshape(2, -1)[:: -1 if self.swapped else 1]
         return np.bincount(likelier * size + other, minlength=size * size)
 
@@ -133,21 +124,6 @@ class Distinguisher:
         )
         return bound / order
 
-    def forecast(self, promise: Promise, tally: Counts, caution: float) -> float:
-        """A guess at the bound; with no caution, the plain estimate."""
-        (_, only_other, only_likelier, both), pairs = tally[:4], int(tally[:4].sum())
-        if not promise.quadratic:
-            hits = only_likelier + both, only_other + both
-            guess = float(event_forecast(promise, *hits, both, pairs, caution))
-            if promise.name == "mu" and guess > 0:
-                return guess * tangent_share(hits[0] / pairs, hits[1] / pairs, self.centre)
-            return guess
-        scores, order = self.scores_for(promise)
-        gains, costs = renyi_terms(scores, order)
-        values, shares = np.subtract.outer(gains, costs).ravel(), tally[4:] / pairs
-        mean = values @ shares
-        return float(renyi_forecast(mean, (values - mean) ** 2 @ shares, costs.max(), order, pairs, caution))
-
     def scores_for(self, promise: Promise) -> tuple[Values, float]:
         if self.scorecard is None or (promise.name == "kl" and self.scorecard.order != 1):
             raise InputError(f"the saved event has no scorecard for {promise.quantity}")
@@ -160,14 +136,16 @@ def cells_of(values: Values, cuts: Values | tuple[float, ...]) -> NDArray[np.int
 
 
 @lru_cache(maxsize=64)
-def largest_certifiable(promise: Promise, pairs: int, false_alarm: float) -> float:
-    """The bound that this many pairs would give if every one of them told the samples apart."""
-    outcomes = np.array([0, 0, pairs, 0])
+def largest_certifiable(promise: Promise, paired_runs: int, false_alarm: float) -> float:
+    """The bound that this many paired runs would give if every one of them told the inputs apart."""
+    outcomes = np.array([0, 0, paired_runs, 0])
     if promise.name == "epsilon":
         return epsilon_lower_bound(outcomes, delta=promise.delta, false_alarm=false_alarm)
     if promise.name == "mu":
         return mu_lower_bound(outcomes, centre=0.0, false_alarm=false_alarm)
     return max(
-        renyi_lower_bound([top], [-10.0], [pairs], order=1, score_range=(-10.0, top), false_alarm=false_alarm)
-        for top in np.maximum(math.log(pairs + 1) - np.arange(1.0, 6.5, 0.5), 0.1)
+        renyi_lower_bound(
+            [top], [-10.0], [paired_runs], order=1, score_range=(-10.0, top), false_alarm=false_alarm
+        )
+        for top in np.maximum(math.log(paired_runs + 1) - np.arange(1.0, 6.5, 0.5), 0.1)
     )

@@ -8,13 +8,15 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ada_verify.auditing.events.distinguishers import Counts, Distinguisher
 from ada_verify.auditing.promises import Promise
 from ada_verify.game.contract import Values
-from ada_verify.stats.divergences import mu_tangents
+from ada_verify.stats.divergences import mu_tangents, renyi_terms
 
-# About how many standard errors a valid bound gives away.
+# A certified bound lies about this many standard errors below the estimate.
 CONFIRMATION = 5.0
 
+# These grids serve to interpolate the share of mu that a tangent keeps, and the inverse of Phi.
 _SHARES = np.linspace(0, 1, 21)
 _SCORES = np.linspace(-6, 6, 241)
 _CHANCES = np.array([NormalDist().cdf(score) for score in _SCORES])
@@ -24,33 +26,52 @@ def probit(chance: ArrayLike) -> Values:
     return np.asarray(np.interp(np.asarray(chance, dtype=float), _CHANCES, _SCORES))
 
 
+def tally_forecast(distinguisher: Distinguisher, promise: Promise, tally: Counts, caution: float) -> float:
+    """A guess at the bound that this tally gives. With no caution, it is the plain estimate."""
+    (_, only_other, only_likelier, both), paired_runs = tally[:4], int(tally[:4].sum())
+    if not promise.quadratic:
+        hits = only_likelier + both, only_other + both
+        guess = float(event_forecast(promise, *hits, both, paired_runs, caution))
+        if promise.name == "mu" and guess > 0:
+            return guess * _tangent_share(hits[0] / paired_runs, hits[1] / paired_runs, distinguisher.centre)
+        return guess
+    scores, order = distinguisher.scores_for(promise)
+    gains, costs = renyi_terms(scores, order)
+    values, shares = np.subtract.outer(gains, costs).ravel(), tally[4:] / paired_runs
+    mean = values @ shares
+    return float(
+        renyi_forecast(mean, (values - mean) ** 2 @ shares, costs.max(), order, paired_runs, caution)
+    )
+
+
 def event_forecast(
     promise: Promise,
     first: ArrayLike,
     second: ArrayLike,
     both: ArrayLike,
-    pairs: int,
+    paired_runs: int,
     caution: float | Values,
 ) -> Values:
-    """Epsilon, or else mu, from how often an event occurred on each side, and on both sides of a pair."""
+    """Epsilon, or else mu, from how often an event occurred on each input, and in both runs of a pair."""
     p, q = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     discordant = p + q - 2 * np.asarray(both)
     if promise.name == "epsilon":
-        return np.log(_ratio(np.maximum(p - promise.delta * pairs, 0), q, discordant, caution))
-    # Mu is the same for an event and its complement with the sides exchanged. The rarer is the safer.
-    common = p + q > pairs
-    p, q = np.where(common, pairs - q, p), np.where(common, pairs - p, q)
-    chance = np.minimum(p, pairs - np.maximum(caution, 0.7) ** 2) / pairs
+        return np.log(_ratio(np.maximum(p - promise.delta * paired_runs, 0), q, discordant, caution))
+    # An event's complement shows the same mu, with the inputs exchanged. The rarer of the two gives the more
+    # reliable standard error, so that one is used.
+    common = p + q > paired_runs
+    p, q = np.where(common, paired_runs - q, p), np.where(common, paired_runs - p, q)
+    chance = np.minimum(p, paired_runs - np.maximum(caution, 0.7) ** 2) / paired_runs
     return probit(chance) - probit(chance / _ratio(p, q, discordant, caution))
 
 
-def tangent_for(hits: ArrayLike, pairs: int) -> float:
+def tangent_for(hits: ArrayLike, paired_runs: int) -> float:
     """The centre at which to test mu, for an event that occurred so often on each side."""
-    return round(float(probit((np.asarray(hits) + 0.5) / (pairs + 1)).mean()), 3)
+    return round(float(probit((np.asarray(hits) + 0.5) / (paired_runs + 1)).mean()), 3)
 
 
-def tangent_share(p: float, q: float, centre: float) -> float:
-    """How much of an event's mu is left to a test of the tangent at `centre`, which was only a guess."""
+def _tangent_share(p: float, q: float, centre: float) -> float:
+    """The share of an event's mu that a test can show with the tangent at `centre`, not the best one."""
     if not 0 < q < p < 1:
         return 1.0
     slopes, intercepts = mu_tangents(_SHARES * (probit(p) - probit(q)), centre)
@@ -58,7 +79,11 @@ def tangent_share(p: float, q: float, centre: float) -> float:
 
 
 def _ratio(p: Values, q: Values, discordant: Values, caution: float | Values) -> Values:
-    """Solves p - R q = caution * sqrt(R * discordant), the deviation of the left side at the true R."""
+    """The ratio R at which p - R q is `caution` standard errors above 0.
+
+    If R is the true ratio of the two counts, that standard error is about sqrt(R * discordant), where
+    `discordant` counts the paired runs in which the event occurred on one input only.
+    """
     margin = caution * np.sqrt(discordant)
     root = 2 * p / (margin + np.sqrt(margin**2 + 4 * p * np.maximum(q, 0.25)) + 1e-9)
     return np.maximum(root**2, 1e-9)
@@ -69,12 +94,15 @@ def renyi_forecast(
     variance: float | Values,
     cost: float | Values,
     order: float | Values,
-    pairs: int,
+    paired_runs: int,
     caution: float,
 ) -> Values:
-    """The divergence over its order, from the moments of f - g. `cost` is the largest value of g."""
-    # A bet must be small enough to survive the worst outcome, however rare that is.
-    margin = caution * (np.sqrt(np.maximum(variance, 0) / pairs) + abs(caution) * cost / (2 * pairs))
+    """The divergence over its order, from the moments of f - g of `renyi_terms`. `cost` is the largest g."""
+    # The second term is there because a betting test must keep its stakes small enough to survive the largest
+    # cost, however rare that is.
+    margin = caution * (
+        np.sqrt(np.maximum(variance, 0) / paired_runs) + abs(caution) * cost / (2 * paired_runs)
+    )
     lowered, excess = mean - margin, np.maximum(order - 1, 1e-12)
     return np.where(
         lowered > 0, np.log1p(excess * np.abs(lowered)) / excess / order, np.maximum(lowered, -1.0)

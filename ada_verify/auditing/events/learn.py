@@ -10,100 +10,38 @@ from numpy.typing import NDArray
 
 from ada_verify.auditing.events.binning import BINS, Binned, histograms
 from ada_verify.auditing.events.candidates import propose
-from ada_verify.auditing.events.distinguishers import CLIPPED_EXPONENT, MAX_CELLS, Distinguisher, Scorecard
-from ada_verify.auditing.events.forecasts import CONFIRMATION, event_forecast, renyi_forecast, tangent_for
+from ada_verify.auditing.events.distinguishers import MAX_CELLS, Distinguisher
+from ada_verify.auditing.events.forecasts import CONFIRMATION, event_forecast, tangent_for
 from ada_verify.auditing.events.measures import OUTCOME_KINDS, Reader
 from ada_verify.auditing.events.resolution import decimals_by_column
+from ada_verify.auditing.events.scorecards import best_scorecard
 from ada_verify.auditing.promises import Promise
 from ada_verify.game.contract import Values
 from ada_verify.game.leaves import is_fact
 from ada_verify.game.transcripts import REFUSED, Transcripts
-from ada_verify.stats.divergences import renyi_terms
 
-_ORDERS = (1.0, 1.5, 2.5, 5.0, 12.0, 30.0)
-_STATISTICS_TRIED = 3
-_STRIDES = (1, 3, 8, 20, BINS)
-_PAIRS_A_CELL = 12
-
-
-def best_scorecard(
-    binned: Binned, promise: Promise, caution: float, width: int
-) -> tuple[Scorecard, int, bool, float]:
-    """The scorecard, its statistic's index, whether it favours the second sample, and its forecast.
-
-    With `width` records differing, log-likelihood ratios are about that many times those of neighbours.
-    """
-    first, second = histograms(binned.bins[:, 0]), histograms(binned.bins[:, 1])
-    occupied = first + second > 0
-    information = ((first - second) ** 2 / np.maximum(first + second, 1) - occupied).sum(axis=1)
-    # A rare giveaway adds little information, but much to a divergence of high order.
-    giveaway = np.abs(np.log((first + 3) / (second + 3))).max(axis=1)
-    tried = dict.fromkeys([*np.argsort(-information, kind="stable")[:_STATISTICS_TRIED], giveaway.argmax()])
-    options = [
-        (*_best_scores(joint.T if swapped else joint, promise, caution), int(statistic), kept, swapped)
-        for statistic in tried
-        for kept, joint in _coarsenings(binned, statistic)
-        for swapped in (False, True)
-    ]
-    forecast, scores, order, statistic, kept, swapped = max(options, key=lambda option: option[0])
-    cuts = tuple(binned.threshold(statistic, cut) for cut in kept)
-    scorecard = Scorecard(binned.statistics[statistic], cuts, tuple((scores / width).tolist()), order)
-    return scorecard, statistic, swapped, forecast / width**2
-
-
-def _coarsenings(binned: Binned, statistic: int) -> list[tuple[list[int], NDArray[np.int64]]]:
-    """Choices of cuts to keep, each with the joint counts of its cells. Few runs fill only a few cells."""
-    count = binned.cut_count(statistic)
-    first, second = binned.bins[statistic].astype(np.intp)
-    joint = np.bincount(first * (BINS + 1) + second, minlength=(BINS + 1) ** 2).reshape(BINS + 1, -1)
-    middle = int(np.abs((joint.sum(axis=1) - joint.sum(axis=0)).cumsum()[: max(count, 1)]).argmax())
-    coarsenings = []
-    strides = [stride for stride in _STRIDES if count // stride <= max(binned.pairs / _PAIRS_A_CELL, 2)]
-    for stride in strides[: 3 if count > 3 else 1]:
-        kept = list(range(middle % stride, count, stride))
-        starts = [0, *(cut + 1 for cut in kept), BINS]
-        coarsenings.append((kept, np.add.reduceat(np.add.reduceat(joint, starts, axis=0), starts, axis=1)))
-    return coarsenings
-
-
-def _best_scores(
-    joint: NDArray[np.int64], promise: Promise, caution: float
-) -> tuple[float, NDArray[np.float64], float]:
-    pairs = int(joint.sum())
-    p, q = joint.sum(axis=1), joint.sum(axis=0)
-    ratios = np.log((p + 0.5) / (q + 0.5))
-    # The variance of each cell's estimated log-ratio: pairs that agree on the cell add none.
-    variance = np.minimum((p + q - 2 * np.diag(joint)) / ((p + 0.5) * (q + 0.5)), 2.0)
-    caps = np.linspace(0.3, 1, 5) * max(ratios.max(), 1e-3)
-    orders = np.repeat(_ORDERS if promise.name == "rho" else _ORDERS[:1], len(caps))
-    # One row for each order and cap.
-    limits = CLIPPED_EXPONENT / orders[:, None]
-    scores = np.clip(np.minimum.outer(np.resize(caps, len(orders)), ratios), -limits, limits)
-    gains, costs = renyi_terms(scores, orders[:, None])
-    # A costly cell that happened to stay empty on the second side will not stay so.
-    unseen = np.where(scores > 0, 0.5, 0.0)
-    means = (gains @ p - (costs * (q + unseen)).sum(axis=1)) / pairs
-    squares = gains**2 @ p + (costs**2 * (q + unseen)).sum(axis=1) - 2 * ((gains @ joint) * costs).sum(axis=1)
-    # Scores fitted to these very counts flatter them, unless the cap is well below.
-    fitted = ratios - scores < np.sqrt(variance) / 2
-    overfit = orders * (((costs + 1) * fitted) @ (variance * (q + 0.5))) / pairs
-    forecasts = renyi_forecast(
-        means - overfit, squares / pairs - means**2, costs.max(axis=1), orders, pairs, caution
-    )
-    if ratios.max() <= 0 or (ratios != 0).sum() < 2:
-        forecasts -= 2  # Scores that are all 0 risk nothing, and can show nothing.
-    best = int(forecasts.argmax())
-    return float(forecasts[best]), scores[best], float(orders[best])
-
-
-# Standard errors to allow for chance in a safe guess, besides what the choice among many events costs.
+# A third of a study's runs serve to propose statistics, but no more than this many plus a fifth of them.
+_PROPOSING_RUNS = 30
+# A safe forecast allows for this many standard errors of chance, and for more where many events compete.
 _CHANCE = 1.5
-# The same for the separation, with the choice of its statistic included.
-_SELECTION = 2.5
-# What a more complicated event must gain over a simpler one.
-_PER_STATISTIC, _PER_CONDITION = 0.0005, 0.03
+# The square of that allowance grows by this times the logarithm of the number of competing events.
+_COMPETITION = 1.6
+# An event with two conditions was chosen among more, so it allows for this many further standard errors.
+_SECOND_CONDITION_CAUTION = 0.6
+# The separation is lowered by this many standard errors, since it is the best over all statistics.
+_SEPARATION_CAUTION = 2.5
+# The separation is measured on at most this many paired runs.
+_SEPARATION_RUNS = 2000
+# Statistics come simplest first, and each later place lowers the forecast by this share.
+_PER_STATISTIC = 0.0005
+# A second condition must raise the forecast by this share.
+_PER_CONDITION = 0.03
+# In shrinking, a plainer event is preferred if it keeps this share of the best forecast.
 _PLAIN_SHARE = 0.75
+# A kind of outcome that one input never gave is believed if the other gave it this often, beyond delta.
 _ONE_SIDED_HITS = 2.5
+# A count or mean with fewer cuts than this is taken to summarise answers of yes or no.
+_FEW_CUTS = 32
 
 
 @dataclass(frozen=True)
@@ -112,7 +50,7 @@ class Learned:
 
     `forecast` is the bound that a confirmation of `distinguisher` would safely reach. `rare_event` has been
     seen too seldom to be sure of, and may be worth `optimistic_forecast`. `separation`, the samples' distance
-    in units of the noise, needs the fewest pairs to estimate. `unmatched` is how often a kind of outcome
+    in units of the noise, needs the fewest runs to estimate. `unmatched` is how often a kind of outcome
     occurred on one sample that never occurred on the other.
     """
 
@@ -144,80 +82,101 @@ def learn(
     gaps: Sequence[float],
     promise: Promise,
     horizon: float,
-    width: int = 1,
+    records_changed: int = 1,
     enough: float = math.inf,
     bits: bool = False,
 ) -> Learned:
-    """Fit statistics on some of the pairs, and choose among their events on the rest.
+    """Fit statistics on some of the paired runs, and choose among their events on the rest.
 
     `gaps` say by how much each query differs between the samples.
-    `horizon` is the number of fresh pairs to plan for, and `width` the number of records that differed.
+    `horizon` is the number of fresh paired runs to plan for.
     A plain event whose forecast is `enough`, and not far from the best, is preferred to an intricate one.
     """
-    pairs = len(transcripts.values) // 2
-    early = np.arange(2 * pairs) % pairs < max(1, min(pairs // 3, 30 + pairs // 5))
+    paired_runs = len(transcripts.values) // 2
+    early = np.arange(2 * paired_runs) % paired_runs < max(
+        1, min(paired_runs // 3, _PROPOSING_RUNS + paired_runs // 5)
+    )
     with np.errstate(all="ignore"):
         decimals = decimals_by_column(transcripts.values, transcripts.decimals)
         statistics = propose(transcripts.rows(np.flatnonzero(early)), decimals, gaps, bits)
         binned = Binned(Reader(transcripts.rows(np.flatnonzero(~early))), statistics)
-    margin = CONFIRMATION * math.sqrt(binned.pairs * width**1.5 / horizon)
+    # The bound of the planned confirmation will lie this many of the study's standard errors below the truth.
+    margin = CONFIRMATION * math.sqrt(binned.paired_runs * records_changed**1.5 / horizon)
     counts = _tail_counts(binned.bins)
     leads = np.abs(counts[0] - counts[1])
     if promise.quadratic:
         scorecard, statistic, swapped, forecast = best_scorecard(
-            binned, promise, math.hypot(_CHANCE, margin), width
+            binned, promise, math.hypot(_CHANCE, margin), records_changed
         )
         leads = (counts[0] - counts[1])[statistic] * (-1 if swapped else 1)
         above, cut = np.unravel_index(leads.argmax(), leads.shape)
         distinguisher = Distinguisher(
             (binned.condition(statistic, bool(above), int(cut)),), swapped, 0.0, scorecard
         )
-        return Learned(distinguisher, forecast, distinguisher, forecast, _separation(binned) / width)
+        return Learned(
+            distinguisher, forecast, distinguisher, forecast, _separation(binned) / records_changed
+        )
 
     bias = _selection_bias(binned)
     caution = np.hypot(bias, margin)
-    best = _best_tail(counts, promise, binned.pairs, caution)
+    best = _best_tail(counts, promise, binned.paired_runs, caution)
     for tail in _first_conditions(binned, best, leads) if len(binned.statistics) > 2 else ():
         restricted = _tail_counts(np.where(_inside(binned.bins, tail), binned.bins, np.uint8(BINS)))
         choice = _best_tail(
-            restricted, promise, binned.pairs, np.hypot(np.maximum(bias, bias[tail.statistic]) + 0.6, margin)
+            restricted,
+            promise,
+            binned.paired_runs,
+            np.hypot(np.maximum(bias, bias[tail.statistic]) + _SECOND_CONDITION_CAUTION, margin),
         )
         if choice.forecast > best.forecast + _PER_CONDITION * abs(best.forecast):
             best = choice._replace(tails=(tail, *choice.tails))
-    for statistics_tried in range(1, len(binned.statistics) + 1) if best.forecast > enough * width else ():
-        plain = _best_tail(counts[:, :statistics_tried], promise, binned.pairs, caution[:statistics_tried])
-        if plain.forecast >= max(enough * width, _PLAIN_SHARE * best.forecast):
+    for statistics_tried in (
+        range(1, len(binned.statistics) + 1) if best.forecast > enough * records_changed else ()
+    ):
+        plain = _best_tail(
+            counts[:, :statistics_tried], promise, binned.paired_runs, caution[:statistics_tried]
+        )
+        if plain.forecast >= max(enough * records_changed, _PLAIN_SHARE * best.forecast):
             best = plain
             break
-    rare = max(_best_tail(counts, promise, binned.pairs, np.hypot(bias - 1, margin / 4)), best)
-    if width > 1 and promise.name == "epsilon" and rare.forecast > promise.claimed * width:
-        rare = _quickest_tail(counts, promise.claimed, width, bias - 1)._replace(forecast=rare.forecast)
-    if width == 1 and (one_sided := _one_sided(counts, binned, promise)):
+    rare = max(_best_tail(counts, promise, binned.paired_runs, np.hypot(bias - 1, margin / 4)), best)
+    if (
+        records_changed > 1
+        and promise.name == "epsilon"
+        and rare.forecast > promise.claimed * records_changed
+    ):
+        rare = _quickest_tail(counts, promise.claimed, records_changed, bias - 1)._replace(
+            forecast=rare.forecast
+        )
+    if records_changed == 1 and (one_sided := _one_sided(counts, binned, promise)):
         rare = max(rare, one_sided)
     return Learned(
         _distinguisher(best, binned, promise),
-        best.forecast / width,
+        best.forecast / records_changed,
         _distinguisher(rare, binned, promise),
-        rare.forecast / width,
-        _separation(binned) / width,
+        rare.forecast / records_changed,
+        _separation(binned) / records_changed,
         _unmatched(transcripts),
     )
 
 
 def _one_sided(counts: NDArray[np.int64], binned: Binned, promise: Promise) -> _Choice | None:
-    """A kind of outcome that only one sample gave. There are few kinds, so it is taken at face value."""
+    """A kind of outcome that only one input gave. So few kinds compete that it needs no caution."""
     kinds = [
         len(statistic) == 1 and (statistic[0][1].kind in OUTCOME_KINDS or is_fact(statistic[0][1].column))
         for statistic in binned.statistics
     ]
     hits = np.where(counts[:2].min(axis=0) == 0, counts[:2].max(axis=0), 0) * np.array(kinds)[:, None, None]
-    if hits.max() < _ONE_SIDED_HITS + promise.delta * binned.pairs:
+    if hits.max() < _ONE_SIDED_HITS + promise.delta * binned.paired_runs:
         return None
-    return _choice(counts, event_forecast(promise, hits, 0, 0, binned.pairs, 0.0))
+    return _choice(counts, event_forecast(promise, hits, 0, 0, binned.paired_runs, 0.0))
 
 
 def _unmatched(transcripts: Transcripts) -> int:
-    """Over the kinds of reply in each round, and each leaf's presence."""
+    """The most times that one input gave an outcome which the other never gave.
+
+    The outcomes are a refusal, an exception and each leaf's presence, in each round, and their opposites.
+    """
     marks, values = transcripts.marks, transcripts.values
     facts = np.array([is_fact(column) for column in transcripts.columns])
     present = np.where(facts, values > 0, ~np.isnan(values)).reshape(len(marks), -1)
@@ -227,10 +186,11 @@ def _unmatched(transcripts: Transcripts) -> int:
 
 
 def _distinguisher(choice: _Choice, binned: Binned, promise: Promise) -> Distinguisher:
-    centre = tangent_for(choice.hits, binned.pairs) if promise.name == "mu" else 0.0
+    centre = tangent_for(choice.hits, binned.paired_runs) if promise.name == "mu" else 0.0
     event = tuple(binned.condition(*tail) for tail in choice.tails)
     alternatives = binned.conditions(choice.tails[-1].statistic, choice.tails[-1].above)
-    # A score pays in the tails, of which a study sees too little to choose it.
+    # A sum of scores over the rounds is strongest far out in its tail, where a study has too few runs to see
+    # that. So its conditions are always among the alternatives, which a long confirmation can switch to.
     for index, ((_, measure), *_) in enumerate(binned.statistics):
         if measure.kind == "score" and measure.round is None and index != choice.tails[-1].statistic:
             alternatives += binned.conditions(index, not choice.swapped)
@@ -240,23 +200,36 @@ def _distinguisher(choice: _Choice, binned: Binned, promise: Promise) -> Disting
 def _selection_bias(binned: Binned) -> Values:
     """By how many standard errors each statistic's best event may look better than it is.
 
-    A late statistic, or one with many cuts, is one among more, as in a union bound with a prior.
+    The best of many events looks good by luck. A statistic competes with those before it, and each of its
+    cuts with the others, so the allowance grows with its place and its cuts, as in a weighted union bound.
     """
     cuts = np.array([binned.cut_count(index) for index in range(len(binned.statistics))])
     choices = (np.arange(len(cuts)) / 2 + 1) * (cuts / 4 + 1)
-    return np.asarray(np.sqrt(_CHANCE**2 + 1.6 * np.log(choices))[:, None, None])
+    return np.asarray(np.sqrt(_CHANCE**2 + _COMPETITION * np.log(choices))[:, None, None])
 
 
 def _separation(binned: Binned) -> float:
-    """With shared randomness this is sharp after a few pairs, long before any event could be weighed."""
-    first, second = binned.bins[:, 0, :2000].astype(float), binned.bins[:, 1, :2000].astype(float)
+    """The largest shift of any statistic between the inputs, in units of its noise.
+
+    The two runs of a pair share their randomness, so this is sharp long before any event could be weighed.
+    """
+    first, second = (
+        binned.bins[:, 0, :_SEPARATION_RUNS].astype(float),
+        binned.bins[:, 1, :_SEPARATION_RUNS].astype(float),
+    )
     differences = first - second
-    shifts = np.abs(differences.mean(axis=1)) - _SELECTION * differences.std(axis=1) / first.shape[1] ** 0.5
+    shifts = (
+        np.abs(differences.mean(axis=1))
+        - _SEPARATION_CAUTION * differences.std(axis=1) / first.shape[1] ** 0.5
+    )
     return float((shifts / np.sqrt((first.var(axis=1) + second.var(axis=1)) / 2 + 0.02)).max())
 
 
 def _tail_counts(bins: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """Hits on [first, second, both sides], for each statistic, each of [not above, above] and each cut."""
+    """How often each tail occurred, as an array `[where, statistic, above, cut]`.
+
+    `where` is 0 for the first input, 1 for the second, and 2 for both runs of a pair.
+    """
     first, second = bins[:, 0], bins[:, 1]
     higher = np.maximum(first, second)
     lower = np.where(higher == BINS, np.uint8(BINS), np.minimum(first, second))
@@ -271,10 +244,10 @@ def _tail_counts(bins: NDArray[np.uint8]) -> NDArray[np.int64]:
     )
 
 
-def _best_tail(counts: NDArray[np.int64], promise: Promise, pairs: int, caution: Values) -> _Choice:
+def _best_tail(counts: NDArray[np.int64], promise: Promise, paired_runs: int, caution: Values) -> _Choice:
     likelier, other = counts[:2].max(axis=0), counts[:2].min(axis=0)
-    forecasts = event_forecast(promise, likelier, other, counts[2], pairs, caution)
-    # An event that never or always occurs shows nothing, and could not even be a lucky guess.
+    forecasts = event_forecast(promise, likelier, other, counts[2], paired_runs, caution)
+    # An event that occurred equally often on both inputs shows nothing, so it ranks below every other.
     forecasts[likelier == other] = -30.0
     return _choice(counts, forecasts)
 
@@ -290,23 +263,35 @@ def _choice(counts: NDArray[np.int64], forecasts: Values) -> _Choice:
     )
 
 
-def _quickest_tail(counts: NDArray[np.int64], epsilon: float, width: int, caution: Values) -> _Choice:
+def _quickest_tail(
+    counts: NDArray[np.int64], epsilon: float, records_changed: int, caution: Values
+) -> _Choice:
     """The event that should break the claim in the fewest runs, by its counts scaled to true neighbours."""
     likelier, other = counts[:2].max(axis=0) + 0.5, counts[:2].min(axis=0) + 0.5
     discordant = likelier + other - 2 * counts[2]
-    log_ratio = (np.log(likelier / other) - caution * np.sqrt(discordant / (likelier * other))) / width
+    log_ratio = (
+        np.log(likelier / other) - caution * np.sqrt(discordant / (likelier * other))
+    ) / records_changed
     hits = np.sqrt(likelier * other)
-    variance = discordant / width + hits * epsilon**2
+    variance = discordant / records_changed + hits * epsilon**2
     return _choice(counts, hits * (log_ratio - epsilon) / np.sqrt(variance))
 
 
 def _first_conditions(binned: Binned, best: _Choice, leads: NDArray[np.int64]) -> list[_Tail]:
-    """First conditions for an event of two: the best so far, the most separating, and unanimous answers."""
+    """The conditions to which a second one may be added.
+
+    They are the best so far, both sides of the cut that separates the inputs most, and for each query that
+    all of its answers are alike.
+    """
     statistic, above, cut = np.unravel_index(leads.argmax(), leads.shape)
     tails = [best.tails[0], *(_Tail(int(statistic), side, int(cut)) for side in (bool(above), not above))]
     unanimous: dict[int | None, _Tail] = {}
     for index, ((_, measure), *_) in enumerate(binned.statistics):
-        if measure.kind in ("equal", "mean") and measure.round is None and 0 < binned.cut_count(index) < 32:
+        if (
+            measure.kind in ("equal", "mean")
+            and measure.round is None
+            and 0 < binned.cut_count(index) < _FEW_CUTS
+        ):
             top = measure.kind == "equal"
             unanimous.setdefault(measure.query, _Tail(index, top, binned.cut_count(index) - 1 if top else 0))
     return list(dict.fromkeys([*tails, *unanimous.values()]))

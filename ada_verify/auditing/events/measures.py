@@ -49,7 +49,7 @@ class Measure:
         return self.part if self.leaf is None else self.leaf
 
 
-# A weighted sum of measures.
+# A statistic is a weighted sum of measures.
 Statistic: TypeAlias = tuple[tuple[float, Measure], ...]
 
 
@@ -130,6 +130,11 @@ class Reader:
             rounds = asked.any(axis=0)
             table = np.where(asked[:, rounds], table[:, rounds], blank)
         return np.ascontiguousarray(table.T)
+
+
+def kinds_of_reply(marks: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A number for each of: answered, refused, and every type of exception, whatever its message."""
+    return np.where(marks >> 32, marks >> 32, marks)
 
 
 def lowest_bit(values: Values) -> Values:

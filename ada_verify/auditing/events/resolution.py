@@ -11,14 +11,21 @@ from numpy.typing import NDArray
 
 from ada_verify.game.contract import Values
 
-# Stands in for an infinite answer, so that sums and squares stay finite.
+# This stands in for an infinite answer, so that sums and squares stay finite.
 HUGE = 1e100
+# No leaf is read to more decimals than this.
 MOST_DECIMALS = 150
 # A leaf that varies by less than this many steps of the usual rounding gets a rounding of its own.
 _STEPS = 1000
-# Generous bounds on the relative rounding errors of doubles and of singles.
-_DOUBLE_ERROR, _SINGLE_ERROR = 2.0**-44, 2.0**-18
+# A computation in doubles is taken to have a relative rounding error of at most this.
+_DOUBLE_ERROR = 2.0**-44
+# A computation in singles is taken to have a relative rounding error of at most this.
+_SINGLE_ERROR = 2.0**-18
+# Rounding errors are not blamed on operands larger than this, so that one huge leaf cannot hide the others.
 _LARGEST_OPERAND = 1e8
+# A leaf that is tiny in more than this share of the runs is read finely enough for those runs too.
+_TINY_SHARE = 0.02
+# The rounding is chosen from this many runs on each input.
 _RUNS_READ = 2000
 
 
@@ -36,7 +43,10 @@ def coarsened(values: Values, decimals: Any) -> Values:
 
 
 def decimals_by_column(values: Values, usual: int) -> NDArray[np.int64]:
-    """For `values[run, round, column]`, with the first input's runs before the second's."""
+    """The decimals to which each column is read: the `usual` number, or more or fewer to suit its range.
+
+    `values[run, round, column]` holds the first input's runs before the second's.
+    """
     runs, rounds, columns = values.shape
     table = np.clip(values.reshape(2, runs // 2, -1)[:, :_RUNS_READ], -HUGE, HUGE)
     step, sizes = 10.0**-usual, np.abs(table)
@@ -47,7 +57,7 @@ def decimals_by_column(values: Values, usual: int) -> NDArray[np.int64]:
     finest = np.where(is_error | ~(spreads > 0), np.inf, spreads)
     # A leaf may be tiny in some runs and large in others, as when -1 stands for "unknown".
     tiny = sizes < 10 * step
-    if (mixed := ((tiny & (sizes > 0)).mean(axis=(0, 1)) > 0.02) & (spreads >= _STEPS * step)).any():
+    if (mixed := ((tiny & (sizes > 0)).mean(axis=(0, 1)) > _TINY_SHARE) & (spreads >= _STEPS * step)).any():
         spreads, is_error = _spreads(np.where(tiny, table, np.nan)[:, :, mixed], np.inf, largest)
         finest[mixed] = np.where(is_error | ~(spreads > 0), np.inf, spreads)
     finest = finest.reshape(rounds, columns).min(axis=0)
@@ -65,7 +75,8 @@ def _spreads(table: Values, below: float, largest: float) -> tuple[Values, NDArr
     if not (narrow := (spreads > 0) & (spreads < below)).any():
         return spreads, is_error
     spread, size = spreads[narrow], np.fmax(np.abs(high), np.abs(low))[narrow]
-    # Queries have values up to 1, so beside any much larger number, errors may stem from sums of that size.
+    # The size of the numbers from which a slot was computed is unknown, so take the largest in the answer. If
+    # that is far above the slot's range, the slot may also stem from a query's values, which reach 1.
     operand = np.where(largest > 1024 * spread, max(largest, 1.0), largest)
     varies = (highs > lows).any(axis=0)[narrow]
     values = table[:, :, narrow]
@@ -79,6 +90,8 @@ def _spreads(table: Values, below: float, largest: float) -> tuple[Values, NDArr
     mantissas = np.frexp(pooled - pooled[(present.sum(axis=0) - 1) // 2, np.arange(len(spread))])[0] * 2**12
     few_bits = ~(np.abs(mantissas - np.rint(mantissas)) > 0).any(axis=0)
     negligible = spread <= _DOUBLE_ERROR * operand
+    # A range is put down to rounding if it is tiny beside the slot's own size; or if it is small and has few
+    # bits; or if it is negligible, and varies from run to run with no shift between the inputs.
     is_error[narrow] = (
         (spread <= 16 * _DOUBLE_ERROR * size)
         | (few_bits & (negligible | (spread <= _SINGLE_ERROR * np.where(varies, operand, size))))

@@ -11,20 +11,27 @@ from ada_verify.auditing.events.resolution import coarsened
 from ada_verify.game.contract import Values
 from ada_verify.game.transcripts import Transcripts
 
+# Relations are sought among at most this many slots.
 _MOST_RELATED = 200
+# Of those, this many are chosen for their correlation with the slot that moves most, and not for moving.
+_CORRELATED = 8
+# Fisher's discriminant is fitted only if there are this many runs for each slot.
+_RUNS_A_WEIGHT = 4
+# A slot clearly moves if its shift is this many standard errors.
+_CLEAR_SHIFT = 2
 # Of an answer with many leaves, this many are taken for each way in which the inputs can differ.
 _LEAVES_A_CONTRAST = 2
 
 
 class Slots:
-    """A slot is one leaf in one round. Its gaps are filled by its mean, and a constant one is left out."""
+    """A slot is one leaf in one round. Its mean stands in where it is absent. Constant ones are dropped."""
 
     def __init__(self, transcripts: Transcripts, decimals: NDArray[np.int64]) -> None:
         self._columns, self._decimals, self._usual = transcripts.columns, decimals, transcripts.decimals
         table = coarsened(transcripts.values, decimals).reshape(2, len(transcripts.values) // 2, -1)
         missing = np.isnan(table)
         varies = (table != table[0, 0]).any(axis=(0, 1)) & ~missing.all(axis=(0, 1))
-        # The first column stays, since what is rare may not have occurred yet.
+        # The first leaf is kept even if it has been constant, since a rare outcome may not have occurred yet.
         varies[:: len(self._columns)] = True
         self._slots, table, self._missing = np.flatnonzero(varies), table[:, :, varies], missing[:, :, varies]
         present = np.maximum((~self._missing).sum(axis=(0, 1)), 1)
@@ -55,7 +62,7 @@ class Slots:
             np.abs(np.log(spreads[0] / spreads[1])),
             np.abs(self._shifts) / spreads.sum(axis=0),
         ]
-        # Noise that is too small in one round shows before any shift does.
+        # The slot with the least noise is taken too, since that shows in fewer runs than its shift does.
         narrowest = np.where(self._missing.all(axis=(0, 1)), np.inf, spreads.sum(axis=0)).argmin()
         if not self._one_leaf:
             rarity = np.minimum(absent.sum(axis=0), 2 - absent.sum(axis=0))
@@ -73,7 +80,8 @@ class Slots:
         covariance = residuals.T @ residuals / len(residuals)
         variances = np.diag(covariance)
         floor = 1e-9 * variances.mean() + 1e-18
-        # Each choice gives the weight of slot j beside a weight of 1 for slot i.
+        # Try the difference of two slots, their sum, and what is left of one after regression on the other.
+        # `ratios[i, j]` is the weight of slot j when slot i has a weight of 1.
         alike = self._units[slots] / self._units[slots, None]
         for ratios in (
             (-alike, alike) if self._one_leaf else (-alike, alike, -covariance / (variances + floor))
@@ -85,7 +93,7 @@ class Slots:
                 yield self._sum(slots[[i, j]], np.array([1.0, ratios[i, j]]), digits=8)
         if not shifts.any():
             return
-        if len(residuals) >= 4 * len(slots):  # Fisher's discriminant
+        if len(residuals) >= _RUNS_A_WEIGHT * len(slots):
             yield self._sum(slots, np.linalg.solve(covariance + floor * np.eye(len(slots)), shifts))
         if not self._one_leaf:
             yield from self._sums_over_leaves(slots, shifts, variances + floor)
@@ -93,9 +101,9 @@ class Slots:
     def _sums_over_leaves(
         self, slots: NDArray[np.intp], shifts: Values, variances: Values
     ) -> Iterator[Statistic]:
-        """Each slot that clearly moves, weighted for normal noise and for Laplace noise."""
+        """Two sums over the slots that clearly move: the best for normal noise, and the best for Laplace."""
         differences = (self._residuals[0] - self._residuals[1])[:, slots]
-        moves = np.abs(shifts) > 2 * differences.std(axis=0) / len(differences) ** 0.5
+        moves = np.abs(shifts) > _CLEAR_SHIFT * differences.std(axis=0) / len(differences) ** 0.5
         if moves.sum() < 2:
             return
         yield self._sum(slots[moves], (shifts / variances)[moves])
@@ -114,14 +122,15 @@ class Slots:
         yield tuple(terms)
 
     def _related(self) -> NDArray[np.intp]:
+        """The slots among which to seek relations: the first and last rounds, or those that move most."""
         count, half = len(self._slots), _MOST_RELATED // 2
         if count <= _MOST_RELATED or self._one_leaf:
             return np.unique(np.r_[: min(count, half), max(count - half, 0) : count])
         residuals = self._residuals.reshape(-1, count)
         deviations = residuals.std(axis=0) + 1e-9
-        moved = np.argsort(-np.abs(self._shifts) / deviations, kind="stable")[: _MOST_RELATED - 8]
+        moved = np.argsort(-np.abs(self._shifts) / deviations, kind="stable")[: _MOST_RELATED - _CORRELATED]
         correlations = np.abs(residuals[:, moved[0]] @ residuals) / deviations
-        return np.union1d(moved, np.argsort(-correlations, kind="stable")[:8])
+        return np.union1d(moved, np.argsort(-correlations, kind="stable")[:_CORRELATED])
 
     def _outside_the_other_range(self) -> Values:
         """How many values lie beyond all those of the other input, as when a leak is in a rare outcome."""
@@ -130,6 +139,7 @@ class Slots:
         return np.asarray(((values < lows) | (values > highs)).sum(axis=1).max(axis=0), dtype=float)
 
     def _sum(self, slots: NDArray[np.intp], weights: Values, digits: int = 3) -> Statistic:
+        """The weighted sum in the leaves' own units, with short weights and without negligible terms."""
         kept = np.abs(weights) >= 5e-4 * np.abs(weights).max()
         plain = weights / self._units[slots]
         plain /= plain[np.abs(weights).argmax()]
@@ -150,4 +160,5 @@ class Slots:
 
 
 def short(value: float, digits: int) -> float:
+    """The value rounded to this many significant digits."""
     return float(f"{value:.{digits}g}")

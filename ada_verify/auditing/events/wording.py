@@ -4,6 +4,7 @@ from ada_verify.auditing.events.distinguishers import Condition, Distinguisher
 from ada_verify.auditing.events.measures import Measure, Statistic
 from ada_verify.game.leaves import is_fact
 
+# A longer sum is cut off after this many terms.
 _TERMS_SHOWN = 6
 _COUNTS = ("above", "equal", "refused", "nan", "raised", "raised-exactly")
 

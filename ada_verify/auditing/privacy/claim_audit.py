@@ -2,6 +2,7 @@
 
 Each stage searches, and opens a confirmation of what it found. The best few confirmations, the rivals, go on
 from stage to stage, and each wave of fresh runs goes to the one whose confidence bound is forecast highest.
+docs/contributing.md has a glossary of these words.
 """
 
 from itertools import cycle
@@ -10,34 +11,60 @@ from typing import Any
 from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.events.distinguishers import largest_certifiable
-from ada_verify.auditing.privacy.confirm import PrivacyConfirmation
 from ada_verify.auditing.privacy.dependence import NO_DEPENDENCE, seen_to_depend
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
+from ada_verify.auditing.privacy.rival import Rival
 from ada_verify.auditing.privacy.search import PrivacySearch, Study
-from ada_verify.auditing.privacy.shrinking import shrink
+from ada_verify.auditing.privacy.shrinking import CONFIRMING_AGAIN, shrink
 from ada_verify.auditing.promises import Promise
 from ada_verify.auditing.schedule import milestones
 from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
 
-# The share of a stage's calls after its search in which each new find shows what it is worth.
-_FIRST_RUNS = 0.12
-# The share of the false-alarm budget that is left, for a find that is likely to be a violation.
+# A new find is first given this share of the calls that its stage has left.
+_FIRST_WAVE_SHARE = 0.12
+# That first wave has at most this many times the runs of the study that made the find.
+_FIRST_WAVE_STUDIES = 4
+# A wave has at least this many paired runs.
+_SMALLEST_WAVE = 6
+# Each later wave adds at least this share to the calls that its rival has had.
+_WAVE_GROWTH = 0.2
+# A find that is likely to be a violation takes this share of the false-alarm budget that is left.
 _LIKELY_SHARE = 0.25
-# A find whose optimistic forecast is below this share of the claim gets less of that budget.
+# No find is given that much until a stage ends after this share of the default budget.
+_LIKELY_FROM = 1 / 32
+# A find whose optimistic forecast is below this share of the claim is unlikely to be a violation.
 _UNLIKELY = 0.7
-# An outcome seen this often on one sample alone gets this many times its study's runs at once.
-_RARE_LEAK_SEEN, _RARE_LEAK_RUNS = 12, 3
+# An unlikely find gets this many times less of the false-alarm budget than an ordinary one.
+_UNLIKELY_DIVISOR = 4
+# The last confirmations of an audit share this much of the false-alarm budget that is left.
+_LAST_SHARE = 0.9
+# An outcome is a rare leak if a study saw it at least this often on one input, and never on the other.
+_RARE_LEAK_SEEN = 12
+# It counts as rare only if it occurred in at most one of this many paired runs.
+_RARE_LEAK_ONE_IN = 20
+# A rare leak's first wave has this many times the runs of its study, so that the outcome occurs again.
+_RARE_LEAK_STUDIES = 3
+# This many rivals go on to the next stage.
 _RIVALS_KEPT = 2
+# Before a stage searches, a rival that seems to break the claim gets up to this many extra turns.
 _CLOSER_LOOKS = 3
-# Most waves go to the rival that may be best, and some to the one that surely is good.
+# Each of those turns spends this share of the calls by which the stage ends.
+_CLOSER_LOOK_SHARE = 1 / 16
+# Stages that end within this share of the default budget give most calls to the search in any case.
+_ALWAYS_WIDE = 1 / 8
+# Waves choose their rival at these cautions in turn: one goes to the safest, and two to the most hopeful.
 _CAUTIONS = (1.5, -1.0, -1.0)
-# What even a rival far below the claim gets in the end, so that a pass has a bound to show.
-_SHARP_PAIRS = 50_000
-# Analysts are chosen for a confirmation of this many times the calls so far, since the audit may well go on.
+# The closing phase brings even a rival far below the claim to this many paired runs, for a sharp bound.
+_SHARP_TRIALS = 50_000
+# The horizon is this many times the calls so far, since the audit may well go on.
 _AHEAD = 3
-# Stages in a row with no search. By then a promising rival has had the calls that its forecast asked for.
+# A promising rival puts off the search for at most this many stages in a row.
 _STAGES_WITHOUT_SEARCH = 2
+# The check that answers depend on the data may use this share of the closing phase.
+_DEPENDENCE_SHARE = 1 / 3
+# Shrinking may use this share of the calls so far, or of the default budget if that is more.
+_SHRINKING_SHARE = 0.1
 
 
 class PrivacyAudit(ClaimAudit):
@@ -53,15 +80,15 @@ class PrivacyAudit(ClaimAudit):
         self._neighbourhood, self._search = neighbourhood, PrivacySearch(call_budget, neighbourhood, promise)
         self._contrast_showed = False
         self._searches_skipped = 0
-        self._rivals: list[PrivacyConfirmation] = []
-        self._origins: dict[PrivacyConfirmation, Study] = {}
+        self._rivals: list[Rival] = []
+        self._origins: dict[Rival, Study] = {}
 
     def steps(self) -> Steps:
         for milestone in milestones(self._share, growth=2):
             # A rival that seems to break the claim is looked at more closely before anything new is sought.
             for _ in range(_CLOSER_LOOKS):
                 if any(rival.forecast(0.5) > self.promise.claimed for rival in self._rivals):
-                    yield from self._extend_rivals(self.spent + milestone / 16, closing=False)
+                    yield from self._extend_rivals(self.spent + _CLOSER_LOOK_SHARE * milestone, closing=False)
             if self._needs_search(_AHEAD * milestone):
                 self._searches_skipped = 0
                 yield from self._search_for_rivals(milestone)
@@ -75,21 +102,22 @@ class PrivacyAudit(ClaimAudit):
     def closing_steps(self, calls: int) -> Steps:
         end = self.spent + calls
         if not self._depends:
-            self._contrast_showed = seen_to_depend(self._call_budget, self._neighbourhood, calls / 3)
+            allowed = _DEPENDENCE_SHARE * calls
+            self._contrast_showed = seen_to_depend(self._call_budget, self._neighbourhood, allowed)
             yield
             calls = end - self.spent
         if self._needs_search(calls):
             studies = self._search.final(
                 self._neighbourhood.pace.last_study * calls, calls, self._leader(calls)
             )
-            shares = [self._budget.take(0.9 / waiting) for waiting in range(len(studies), 0, -1)]
-            yield from self._first_runs(studies, end, shares)
+            shares = [self._budget.take(_LAST_SHARE / waiting) for waiting in range(len(studies), 0, -1)]
+            yield from self._first_waves(studies, end, shares)
         yield from self._extend_rivals(end, closing=True)
         if self._found and self.best is self._found:
             yield from self._shrink(self._found)
 
     @property
-    def _found(self) -> PrivacyConfirmation | None:
+    def _found(self) -> Rival | None:
         return next((rival for rival in self._rivals if rival.violated), None)
 
     def _vacuous(self) -> str | None:
@@ -101,6 +129,7 @@ class PrivacyAudit(ClaimAudit):
 
     @property
     def _depends(self) -> bool:
+        """Whether any answer has been seen to depend on the query or the data."""
         return self._contrast_showed or any(each.lower_bound() > 0 for each in self._confirmations)
 
     def _neighbours_tried(self) -> str:
@@ -114,7 +143,7 @@ class PrivacyAudit(ClaimAudit):
         return overdue or not any(rival.outlook(calls) > self.promise.claimed for rival in self._rivals)
 
     def _leader(self, horizon: float) -> Candidate | None:
-        """Drop all but the best few rivals, and give the analyst of the very best."""
+        """Drop all but the best few rivals, and give the candidate from which the very best came."""
         self._rivals.sort(key=lambda rival: rival.outlook(horizon), reverse=True)
         del self._rivals[_RIVALS_KEPT:]
         return self._origins[self._rivals[0]].candidate if self._rivals else None
@@ -124,21 +153,23 @@ class PrivacyAudit(ClaimAudit):
             self._search.distrust_amplification()
         leader, pace = self._leader(_AHEAD * milestone), self._neighbourhood.pace
         far = leader is None or self._rivals[0].forecast(1.0) < pace.near * self.promise.claimed
-        search_share = pace.wide_search if far or milestone <= self._share / 8 else pace.narrow_search
+        early = milestone <= _ALWAYS_WIDE * self._share
+        search_share = pace.wide_search if far or early else pace.narrow_search
         studies = self._search.race(search_share * (milestone - self.spent), _AHEAD * milestone, leader)
         shares = [self._false_alarm_of(study, milestone, len(studies)) for study in studies]
-        yield from self._first_runs(studies, milestone, shares)
+        yield from self._first_waves(studies, milestone, shares)
 
     def _false_alarm_of(self, study: Study, milestone: float, finds: int) -> float:
-        if (self._likely(study) or self._is_rare_leak(study)) and milestone > self._share / 32:
+        """Take a share of the false-alarm budget for one of a stage's finds. A likelier find gets more."""
+        if (self._likely(study) or self._is_rare_leak(study)) and milestone > _LIKELY_FROM * self._share:
             return self._budget.take(_LIKELY_SHARE)
         unlikely = study.learned.optimistic_forecast < _UNLIKELY * self.promise.claimed
-        return self._false_alarm_for(milestone, finds * (4 if unlikely else 1))
+        return self._false_alarm_for(milestone, finds * (_UNLIKELY_DIVISOR if unlikely else 1))
 
     def _is_rare_leak(self, study: Study) -> bool:
-        """Whether an outcome came on one sample alone, too seldom for a few fresh runs to rank it fairly."""
+        """Whether an outcome came on one input alone, and too seldom for a small first wave to show it."""
         learned = study.learned
-        rare = _RARE_LEAK_SEEN <= learned.unmatched <= study.pairs / 20
+        rare = _RARE_LEAK_SEEN <= learned.unmatched <= study.paired_runs / _RARE_LEAK_ONE_IN
         return rare and learned.optimistic_forecast > self.promise.claimed
 
     def _likely(self, study: Study) -> bool:
@@ -147,29 +178,30 @@ class PrivacyAudit(ClaimAudit):
         optimistic = (
             learned.distinguisher == learned.rare_event and learned.optimistic_forecast > self.promise.claimed
         )
-        return study.candidate.width > 1 and optimistic
+        return study.candidate.records_changed > 1 and optimistic
 
-    def _amplification_misled(self, rival: PrivacyConfirmation) -> bool:
+    def _amplification_misled(self, rival: Rival) -> bool:
         """Whether a violation that amplified samples promised has failed to show on true neighbours."""
         study = self._origins[rival]
-        amplified = 1 < study.candidate.width == self._search.width
+        amplified = 1 < study.candidate.records_changed == self._search.records_changed
         return amplified and study.learned.forecast > self.promise.claimed and rival.settled
 
-    def _first_runs(self, studies: list[Study], milestone: float, false_alarms: list[float]) -> Steps:
+    def _first_waves(self, studies: list[Study], milestone: float, false_alarms: list[float]) -> Steps:
         """Give each find a first few fresh runs, which make it a rival."""
         yield
         for study, false_alarm in zip(studies, false_alarms, strict=True):
-            rival = self._confirmation(study, false_alarm)
-            calls = max(_FIRST_RUNS * (milestone - self.spent), 6 * rival.cost)
+            rival = self._rival_from(study, false_alarm)
+            studied = study.paired_runs * rival.cost
+            calls = max(_FIRST_WAVE_SHARE * (milestone - self.spent), _SMALLEST_WAVE * rival.cost)
             if self._is_rare_leak(study):
-                calls = _RARE_LEAK_RUNS * study.pairs * rival.cost
+                calls = _RARE_LEAK_STUDIES * studied
             elif self._likely(study):
-                calls = min(milestone - self.spent, study.candidate.width * study.pairs * rival.cost)
+                calls = min(milestone - self.spent, study.candidate.records_changed * studied)
             else:
-                calls = min(calls, 4 * study.pairs * rival.cost)
+                calls = min(calls, _FIRST_WAVE_STUDIES * studied)
             try:
                 rival.extend(calls)
-            finally:  # The open phase may end here.
+            finally:  # The calls may run out within the wave, and the runs that were made still count.
                 self._rivals += [rival] * (rival.trials > 0)
             yield
             if rival.violated:
@@ -186,30 +218,30 @@ class PrivacyAudit(ClaimAudit):
             )
             if rival is None or self._found or left < rival.cost:
                 return
-            if not unsettled and (not closing or rival.trials >= _SHARP_PAIRS):
+            if not unsettled and (not closing or rival.trials >= _SHARP_TRIALS):
                 return
-            rival.extend(min(max(0.2 * rival.calls, min(least_wave, rival.calls), 6 * rival.cost), left))
+            wave = max(_WAVE_GROWTH * rival.calls, min(least_wave, rival.calls), _SMALLEST_WAVE * rival.cost)
+            rival.extend(min(wave, left))
             yield
 
-    def _shrink(self, found: PrivacyConfirmation) -> Steps:
+    def _shrink(self, found: Rival) -> Steps:
         """Look for a simpler analyst and event. They are reported only if fresh runs confirm them too."""
-        calls, telling_pairs = max(self.spent / 10, self._share / 10), self._neighbourhood.pace.telling_pairs
+        calls = _SHRINKING_SHARE * max(self.spent, self._share)
+        telling_trials = self._neighbourhood.pace.telling_trials
         seed = self._call_budget.fresh_seed(Purpose.SEARCH)
         best = shrink(self._search, self._origins[found], found, calls, seed)
         yield
         if best:
-            simpler = self._confirmation(best, self._budget.take(0.9))
-            first_wave = min(telling_pairs * simpler.cost, calls / 4)
+            simpler = self._rival_from(best, self._budget.take(_LAST_SHARE))
+            first_wave = min(telling_trials * simpler.cost, calls / 4)
             simpler.extend(first_wave)
-            yield from self._confirm(simpler, max(2.5 * found.calls, 4 * first_wave))
-        if self.best is found and found.trials < telling_pairs:
-            found.extend(min((telling_pairs - found.trials) * found.cost, calls / 4))
+            yield from self._confirm(simpler, max(CONFIRMING_AGAIN * found.calls, 4 * first_wave))
+        if self.best is found and found.trials < telling_trials:
+            found.extend(min((telling_trials - found.trials) * found.cost, calls / 4))
 
-    def _confirmation(self, study: Study, false_alarm: float) -> PrivacyConfirmation:
+    def _rival_from(self, study: Study, false_alarm: float) -> Rival:
         found = self._neighbourhood, study.candidate.pair, self._search.for_true_neighbours(study)
-        confirmation = PrivacyConfirmation(
-            *found, self._call_budget, self.promise, false_alarm, spare=self._budget
-        )
-        self._confirmations.append(confirmation)
-        self._origins[confirmation] = study
-        return confirmation
+        rival = Rival(*found, self._call_budget, self.promise, false_alarm, spare=self._budget)
+        self._confirmations.append(rival)
+        self._origins[rival] = study
+        return rival

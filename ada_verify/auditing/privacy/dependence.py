@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ada_verify.auditing.call_budget import CallBudget, Job
+from ada_verify.auditing.events.measures import kinds_of_reply
 from ada_verify.auditing.events.resolution import HUGE, coarsened, decimals_by_column
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.game.contract import Factory, Values
@@ -19,25 +20,31 @@ NO_DEPENDENCE = (
     "that the target returns its result, and that these neighbours can change it, or allow more --calls"
 )
 
-_PAIRS, _FEWEST_PAIRS = (20, 100, 1500), 12
-# Runs that must differ where a repeat gave the very same. Chance hardly ever does that.
+# Each contrast is played on these numbers of paired runs in turn, until one shows a dependence.
+_SIZES = (20, 100, 1500)
+# A contrast is skipped if the calls allow it fewer paired runs than this.
+_FEWEST_PAIRED_RUNS = 12
+# A slot that repeats exactly under one seed depends on the input if changing that alters this many runs.
 _DIFFERING_RUNS = 16
+# Of the slots that do not repeat, this many with the largest shifts have their distributions compared.
 _SLOTS_TESTED = 8
+# One such comparison sees a dependence where there is none with at most this chance.
 _LEVEL = 1e-5
 
 
 def seen_to_depend(call_budget: CallBudget, neighbourhood: Neighbourhood[Any], calls: float) -> bool:
     """Plays each contrast on growing numbers of runs, within about this many calls."""
     contrasts = neighbourhood.contrasts()
-    for pairs in _PAIRS:
+    for paired_runs in _SIZES:
         for one, other in contrasts:
             each = 3 * neighbourhood.cost(one.pair)
-            if (
-                size := min(pairs, int(calls / each / (len(contrasts) if pairs > _PAIRS[0] else 1)))
-            ) < _FEWEST_PAIRS:
+            # The smallest size may use all the calls. The larger ones leave room for the other contrasts.
+            sharing = len(contrasts) if paired_runs > _SIZES[0] else 1
+            if (size := min(paired_runs, int(calls / each / sharing))) < _FEWEST_PAIRED_RUNS:
                 continue
             calls -= size * each
-            task = partial(_compare, neighbourhood, one, other, size, call_budget.fresh_seed(Purpose.SEARCH))
+            seed = call_budget.fresh_seed(Purpose.SEARCH)
+            task = partial(_compare, neighbourhood.for_workers(), one, other, size, seed)
             if any(list(call_budget.run([Job(task, size * each, (one, other))]))):
                 return True
     return False
@@ -47,13 +54,13 @@ def _compare(
     neighbourhood: Neighbourhood[Any],
     one: Candidate,
     other: Candidate,
-    pairs: int,
+    paired_runs: int,
     seed: Seed,
     factory: Factory,
 ) -> tuple[bool, Usage]:
     """Plays one, the other and the first again with one seed, so that drift is not taken for dependence."""
     seed_globals(seed)
-    plays = [first := neighbourhood.play(factory, one, pairs, seed)]
+    plays = [first := neighbourhood.play(factory, one, paired_runs, seed)]
     for candidate in (other, one):
         seed_globals(seed)
         plays.append(neighbourhood.play(factory, candidate, len(first.marks) // 2, seed, first.columns))
@@ -62,7 +69,7 @@ def _compare(
         before, changed, after = (
             np.c_[
                 np.nan_to_num(coarsened(each.values, decimals), nan=2 * HUGE).reshape(len(each.marks), -1),
-                np.where(each.marks >> 32, each.marks >> 32, each.marks),
+                kinds_of_reply(each.marks),
             ]
             for each in plays
         )
@@ -70,10 +77,12 @@ def _compare(
 
 
 def _differs(before: Values, changed: Values, after: Values) -> bool:
+    """Whether `changed` differs from both the others by more than chance. Each has a row a run."""
     repeatable = (before == after).all(axis=0)
     if ((before != changed).sum(axis=0)[repeatable] >= _DIFFERING_RUNS).any():
         return True
-    # With other randomness, compare distribution functions, by the Dvoretzky-Kiefer-Wolfowitz inequality.
+    # A mechanism with randomness of its own never repeats, so compare the distribution functions instead.
+    # The Dvoretzky-Kiefer-Wolfowitz inequality says how far chance alone could move them apart.
     runs, slots = before.shape
     shifts = np.abs(changed.mean(axis=0) - (before + after).mean(axis=0) / 2) / (before.std(axis=0) + 1e-200)
     for slot in np.argsort(-shifts, kind="stable")[:_SLOTS_TESTED]:

@@ -19,12 +19,17 @@ def pair_job(
     neighbourhood: Neighbourhood[Any],
     candidate: Candidate,
     summarise: Callable[[Transcripts], T],
-    pairs: int,
+    paired_runs: int,
     seed: Seed,
     columns: Sequence[LeafKey] | None = None,
 ) -> Job[T]:
-    play = partial(neighbourhood.play, candidate=candidate, runs=pairs, seed=seed, columns=columns)
-    return Job(partial(_summarised, play, summarise), pairs * neighbourhood.cost(candidate.pair), candidate)
+    """A job that plays the candidate on both its inputs, and summarises the transcripts."""
+    play = partial(
+        neighbourhood.for_workers().play, candidate=candidate, runs=paired_runs, seed=seed, columns=columns
+    )
+    return Job(
+        partial(_summarised, play, summarise), paired_runs * neighbourhood.cost(candidate.pair), candidate
+    )
 
 
 def _summarised(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ada_verify.analysts.privacy.analyst import StabilityAnalyst
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
+from ada_verify.auditing.events.forecasts import tally_forecast
 from ada_verify.auditing.events.learn import learn
 from ada_verify.auditing.promises import Promise
 from ada_verify.game.contract import Factory
@@ -37,7 +38,7 @@ def measure_divergence(
     ).distinguisher
     tally = distinguisher.tally(play(factory, script, paired_runs, (seed, 2)))
     return MeasuredDivergence(
-        max(distinguisher.forecast(promise, tally, 0.0), 0.0),
+        max(tally_forecast(distinguisher, promise, tally, 0.0), 0.0),
         distinguisher.lower_bound(promise, tally, false_alarm),
         2 * (learning + paired_runs),
     )

@@ -13,48 +13,64 @@ from ada_verify.game.contract import Factory
 from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 
-# Plain data that names two neighbouring inputs, and what to ask of the mechanism on each.
+# A pair is plain data that names two neighbouring inputs, and what to ask of the mechanism on each.
 Pair = TypeVar("Pair", bound=Hashable)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A pair, to be studied with its difference made `width` times. Only a width of 1 can prove anything."""
+    """A pair to study. With more than one record changed it is amplified, and can prove nothing."""
 
     pair: Any
-    width: int = 1
+    records_changed: int = 1
 
 
 @dataclass(frozen=True)
 class Pace:
-    """How a search shares out its calls. The defaults suit millions of them. A pair is of runs here."""
+    """How a search shares out its calls. The defaults suit millions of them."""
 
-    # The share of a stage that for search: less once a rival is so `near` the claim that runs must decide.
+    # A stage gives this share of its calls to the search while no rival is near the claim.
     wide_search: float = 0.75
+    # Once a rival is near the claim, fresh runs must decide, and the search gets only this share.
     narrow_search: float = 0.55
+    # A rival is near the claim when its cautious forecast reaches this share of it.
     near: float = 0.95
-    # The share of the closing phase in which the events are learned once more.
+    # The closing phase spends this share of its calls on learning the events once more.
     last_study: float = 0.25
-    # The share of a stage's search for the survey, and the shares of the rest for the three rungs.
+    # The survey gets this share of a stage's search.
     survey_share: float = 0.25
+    # The three rungs get these shares of what the survey leaves.
     rungs: tuple[float, float, float] = (0.5, 0.27, 0.23)
-    # The pairs that an entrant needs in the first rung.
-    useful_pairs: int = 30
-    # The pairs that a variant gets in shrinking: at least, as a rule, and over those of the violation.
-    shrinking_pairs: tuple[int, int, float] = (30, 300, 1.0)
-    # A gross fault is confirmed in a few dozen pairs, and a few more make its bound worth reading.
-    telling_pairs: int = 1000
+    # The first rung takes only as many entrants as can have this many paired runs each.
+    entrant_runs: int = 30
+    # In shrinking, a variant is studied on this share of the paired runs that confirmed the violation.
+    shrinking_share: float = 1.0
+    # If that share is fewer paired runs than this, and the calls allow it, the variant gets this many.
+    usual_shrinking_runs: int = 300
+    # However few calls there are, a variant gets this many paired runs.
+    fewest_shrinking_runs: int = 30
+    # A gross fault shows in a few dozen paired runs. It gets this many, which make its bound worth reading.
+    telling_trials: int = 1000
 
 
 class Neighbourhood(ABC, Generic[Pair]):
-    """It plays, costs, mutates, shrinks and describes pairs. It is pickled into every job."""
+    """It plays, costs, mutates, shrinks and describes pairs."""
 
-    # The most calls in a run, and the calls in the open phase of a default audit.
+    # A run makes at most this many calls.
     rounds: int
+    # The open phase of a default audit makes this many calls.
     scale: int
     pace = Pace()
-    # Whether events may read the low bits of a float.
+    # If this is true, events may read the low bits of a float.
     bits = False
+
+    def for_workers(self) -> "Neighbourhood[Pair]":
+        """What is pickled into each job. It must `play` as this one does, and needs nothing of the search."""
+        return self
+
+    @abstractmethod
+    def require_neighbours(self, pair: Pair) -> None:
+        """Raise unless the claim is about these two inputs. Every confirmation begins with this."""
 
     @abstractmethod
     def play(
@@ -72,15 +88,15 @@ class Neighbourhood(ABC, Generic[Pair]):
         """The calls that one run on each input makes."""
 
     @abstractmethod
-    def starting_points(self, width: int) -> list[Candidate]:
-        """What to try without a parent, the most widely useful first."""
+    def starting_points(self, records_changed: int) -> list[Candidate]:
+        """The known pairs, the most widely useful first, amplified to this many records if possible."""
 
     @abstractmethod
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate: ...
 
     @abstractmethod
     def complexity(self, pair: Pair) -> tuple[int, int, int]:
-        """The calls of a run, then the steps or rows to read, then lesser details."""
+        """A key that sorts simple pairs first: the calls of a run, the steps or rows, and lesser details."""
 
     @abstractmethod
     def simpler(self, pair: Pair) -> list[Pair]:
@@ -96,7 +112,7 @@ class Neighbourhood(ABC, Generic[Pair]):
 
     @abstractmethod
     def contrasts(self) -> list[tuple[Candidate, Candidate]]:
-        """Candidates of equal cost that differ in all that a working mechanism could depend on."""
+        """Couples of equal cost that differ so widely that any working mechanism should tell them apart."""
 
     @abstractmethod
     def evidence(self, pair: Pair, distinguisher: Distinguisher) -> object:
@@ -107,8 +123,8 @@ class Neighbourhood(ABC, Generic[Pair]):
         """Spend at most about this many calls on finding where the mechanism changes its behaviour."""
 
     @property
-    def widest(self) -> int:
-        """The largest width that a candidate may have."""
+    def most_records_changed(self) -> int:
+        """How far a candidate may be amplified."""
         return 1
 
     @property
@@ -121,7 +137,7 @@ class Neighbourhood(ABC, Generic[Pair]):
         return []
 
     def edge_pairs(self) -> list[Pair]:
-        """Starting points at which a count leaves 0, as for the rare outcomes that delta must cover."""
+        """Starting points where a count is 0 on one input only. Delta is often spent there."""
         return []
 
     def gaps(self, pair: Pair) -> Sequence[float]:

@@ -30,12 +30,18 @@ from ada_verify.game.rules import Game
 from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 
-# A survey is repeated once it can have this many times the runs.
+# A survey is repeated once it can have this many times the runs of the last one.
 _SURVEY_GROWTH = 2.8
-# A survey with this many runs at each point places a threshold well enough.
+# Once a survey with this many runs at each point has found a threshold, no further survey is made.
 _RUNS_TO_LOCATE = 100
-# A threshold spread over this much of the levels is placed by a few of them, given this many calls.
-_GRADUAL, _CALLS_TO_LOCATE = 0.25, 5000
+# A threshold is gradual if its noise spreads it over more than this share of the levels.
+_GRADUAL = 0.25
+# A gradual threshold is located from a few levels alone, until this many calls have been allowed for that.
+_CALLS_TO_LOCATE = 5000
+# New levels replace the old ones only if one has moved by this share of their span.
+_LEAST_MOVE = 0.1
+# Amplification changes at most one in this many of the protected records.
+_AMPLIFIED_ONE_IN = 8
 
 
 @dataclass(frozen=True)
@@ -50,8 +56,11 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         self._game, self._hostile, self.bits = game, hostile, bits
         self.rounds, self.scale = game.k, scale(game)
         self._landmarks, self._surveyed_with = Landmarks(), 0
-        # Whether a threshold has so much noise that a few levels place it.
+        # Whether the threshold is gradual, and the calls that were allowed when it was last located.
         self._gradual, self._located_with = False, 0.0
+
+    def require_neighbours(self, pair: StabilityAnalyst) -> None:
+        pair.require_fit(self._game)
 
     def play(
         self,
@@ -61,19 +70,21 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         seed: Seed,
         columns: Sequence[LeafKey] | None = None,
     ) -> Transcripts:
-        return play(factory, Script(candidate.pair, self._game, candidate.width), runs, seed, columns)
+        return play(
+            factory, Script(candidate.pair, self._game, candidate.records_changed), runs, seed, columns
+        )
 
     def cost(self, pair: StabilityAnalyst) -> int:
         return 2 * pair.length(self._game.k)
 
-    def starting_points(self, width: int) -> list[Candidate]:
+    def starting_points(self, records_changed: int) -> list[Candidate]:
         shapes = known_shapes(self._game, self._landmarks, hostile=self._hostile)
         at_jumps = shapes_at_jumps(self._game, self._landmarks)
-        return [*map(Candidate, at_jumps), *(_amplified(shape, width) for shape in shapes)]
+        return [*map(Candidate, at_jumps), *(_amplified(shape, records_changed) for shape in shapes)]
 
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate:
         mutator = AnalystMutator(self._game, self._landmarks, rng, hostile=self._hostile)
-        return _amplified(mutator.mutate(parent.pair), parent.width)
+        return _amplified(mutator.mutate(parent.pair), parent.records_changed)
 
     def complexity(self, pair: StabilityAnalyst) -> tuple[int, int, int]:
         return complexity(pair, self._game)
@@ -103,7 +114,7 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
             ask = PairQuery(float(level > 0), float(level > 0), level)
             neighbours = Neighbours(self._game.n - 1, balance=balance)
             analyst = fitted(StabilityAnalyst(neighbours, repeated(ask, times=times)), self._game)
-            return Candidate(analyst, 1 if level else self.widest)
+            return Candidate(analyst, 1 if level else self.most_records_changed)
 
         found = [(asking(level, times), asking(0, times, 0.1)) for times in (1, None) for level in (1, 0.5)]
         return list(dict.fromkeys(found))
@@ -128,13 +139,13 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
             moved = max(abs(now - before) for now, before in zip(new.levels, old.levels, strict=True))
             if self._gradual:
                 new = replace(self._landmarks, jumps=new.jumps)
-            elif moved <= 0.1 * (old.levels[2] - old.levels[0]):
+            elif moved <= _LEAST_MOVE * (old.levels[2] - old.levels[0]):
                 new = replace(new, levels=old.levels)
             self._landmarks, self._surveyed_with = new, runs
 
     @property
-    def widest(self) -> int:
-        return max(1, (self._game.n - self._game.public) // 8)
+    def most_records_changed(self) -> int:
+        return max(1, (self._game.n - self._game.public) // _AMPLIFIED_ONE_IN)
 
     @property
     def has_threshold(self) -> bool:
@@ -151,5 +162,6 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         return [ask.gap for ask in pair.asks]
 
 
-def _amplified(analyst: StabilityAnalyst, width: int) -> Candidate:
-    return Candidate(analyst, 1 if any(ask.hostile for ask in analyst.asks) else width)
+def _amplified(analyst: StabilityAnalyst, records_changed: int) -> Candidate:
+    """A hostile query shows its fault on one record, so it is never amplified."""
+    return Candidate(analyst, 1 if any(ask.hostile for ask in analyst.asks) else records_changed)

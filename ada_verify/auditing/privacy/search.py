@@ -6,7 +6,8 @@ Each stage is one round of successive halving:
 2. Known starting points, and mutants of the best pairs so far, each get a few runs: the first rung.
 3. The best seven get more runs, and then the best two: the second and third rungs.
 
-Pairs are ranked in turn by a safe forecast of their bound, an optimistic one, and how well they separate.
+A rung ranks its candidates by three guesses in turn: a safe forecast of the bound, an optimistic one, and the
+separation. docs/contributing.md has a glossary of these words.
 """
 
 import math
@@ -21,6 +22,7 @@ import numpy as np
 from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.auditing.events.distinguishers import Distinguisher
 from ada_verify.auditing.events.learn import Learned, learn
+from ada_verify.auditing.events.scorecards import centred
 from ada_verify.auditing.privacy.jobs import pair_job
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.auditing.promises import Promise
@@ -28,32 +30,55 @@ from ada_verify.stats.seeds import Purpose, Seed
 
 T = TypeVar("T")
 
-# How many go on to the second rung and the third.
-_SEMI_FINALISTS, _FINALISTS = 7, 2
+# This many candidates go on to the second rung.
+_SEMI_FINALISTS = 7
+# This many go on to the third rung, and are remembered for the next stage.
+_FINALISTS = 2
+# Each stage enters this many mutants of the best two candidates so far.
 _MUTANTS = 10
-# An outcome that one sample gave this often, and the other never, gets this share more of the calls, or as
-# many as should show it this often.
-_UNMATCHED_SEEN, _FOLLOW_UP, _UNMATCHED_WANTED = 4, 0.3, 40
-# How many times their share of a rung the pairs with rare outcomes get.
+# An outcome is followed up if one input gave it at least this often, and the other never.
+_UNMATCHED_SEEN = 4
+# The follow-up aims to see that outcome this many times exp(claim), as a confirmation would have to.
+_UNMATCHED_WANTED = 40
+# The follow-up may add this share to the calls of the stage's search.
+_FOLLOW_UP_SHARE = 0.3
+# A pair whose leak would lie in a rare outcome gets this many times its share of a rung.
 _RARE_OUTCOME_WEIGHT = 6
-_LONG = 6
-# Also confirm a rare event if its optimistic forecast is above this share of the claim, or its separation
-# is this many times that of the safest.
-_OPTIMISM_NEEDED, _CLEARER = 0.8, 1.4
-# The share of its forecast that each step of a program costs.
-_PER_STEP = 0.02
-_FEWEST_PAIRS = 9
-# Centring a scorecard on this many pairs loses about one part in as many of the divergence.
-_PAIRS_TO_CENTRE = 200
-# One study's transcripts are all that an audit ever holds in memory.
-_MOST_CALLS, MOST_PAIRS = 200_000, 40_000
+# A candidate's share of a rung grows as this power of its cost: a long one gets more calls but fewer runs.
+_COST_EXPONENT = 0.85
+# If the mechanism has a threshold, no program gets more runs than one with this many rounds would.
+_LONG_PROGRAM = 6
+# A rare event is also confirmed if its optimistic forecast is above this share of the claim.
+_OPTIMISM_NEEDED = 0.8
+# A candidate is also kept if its separation is this many times that of the best by forecast.
+_CLEARER = 1.4
+# Each step of a program lowers its forecast by this share, so that a longer mutant cannot win by luck alone.
+_PENALTY_PER_STEP = 0.02
+# All the steps together lower it by at most this share.
+_MOST_PENALTY = 0.2
+# While other candidates are amplified, the forecast of one that is not is lowered by this share.
+_UNAMPLIFIED_PENALTY = 0.5
+# Amplification aims at an effect of this size, in epsilon or mu, from a mechanism exactly at its claim.
+_AMPLIFIED_EFFECT = 1.25
+# When amplification has misled, the number of records that it changes is divided by this.
+_DISTRUST = 3
+# No event can be learned from fewer paired runs than this.
+_FEWEST_PAIRED_RUNS = 9
+# A scorecard is centred on this many paired runs. The error in that loses about 1/200 of the divergence.
+_PAIRED_RUNS_TO_CENTRE = 200
+# A study makes at most this many calls. Its transcripts are all that an audit ever holds in memory.
+_MOST_CALLS = 200_000
+# A study has at most this many paired runs, however short they are.
+MOST_PAIRED_RUNS = 40_000
 
 
 @dataclass(frozen=True)
 class Study:
+    """What was learned from some paired runs of one candidate."""
+
     candidate: Candidate
     learned: Learned
-    pairs: int
+    paired_runs: int
 
 
 class PrivacySearch:
@@ -62,8 +87,9 @@ class PrivacySearch:
         self._rng = np.random.default_rng(call_budget.fresh_seed(Purpose.SEARCH))
         self._favourites: list[Candidate] = []
         self.times_entered: dict[Candidate, int] = {}
+        # For each candidate, the sum of its optimistic forecasts weighted by paired runs, and those runs.
         self._optimistic_totals: dict[Candidate, tuple[float, int]] = {}
-        self.width = min(_useful_width(promise), neighbourhood.widest)
+        self.records_changed = min(_useful_amplification(promise), neighbourhood.most_records_changed)
         self.longest_played = 0
 
     def race(self, calls: float, horizon: float, leader: Candidate | None) -> list[Study]:
@@ -76,37 +102,42 @@ class PrivacySearch:
         if not ranked:
             return []
         semi_finalists = _alternating([study.candidate for study in ranked], seeded)[:_SEMI_FINALISTS]
-        followed = self._follow_up(ranked, _FOLLOW_UP * calls, horizon)
+        followed = self._follow_up(ranked, _FOLLOW_UP_SHARE * calls, horizon)
         ranked = self._rung(semi_finalists, pace.rungs[1] * calls, horizon) or ranked
         self._favourites = _with_the_clearest(ranked)
         finalists = list(self._favourites)
         if not self.neighbourhood.has_threshold or ranked[0].learned.forecast > self.promise.claimed:
-            # An exact value, or the edge of the noise, lies elsewhere when several records differ.
+            # Amplification moves exact values and the edge of bounded noise, so an event that rests on
+            # one of those must be learned on true neighbours.
             finalists.append(Candidate(finalists[0].pair))
         self._favourites += [each.candidate for each in followed]
         finds = self._finds(self._rung(finalists, pace.rungs[2] * calls, horizon) or ranked)
         return list(dict.fromkeys([*map(_with_its_rare_event, followed), *finds]))
 
     def _follow_up(self, studies: list[Study], calls: float, horizon: float) -> list[Study]:
-        """An outcome that only one sample gave is a violation if it keeps so, but a rare one ranks low."""
+        """Study further an outcome that only one input gave. It may be too rare to rank well."""
         study = max(studies, key=lambda each: each.learned.unmatched)
         seen, candidate = study.learned.unmatched, Candidate(study.candidate.pair)
-        if seen < max(_UNMATCHED_SEEN, self.promise.delta * study.pairs * study.candidate.width):
+        if seen < max(
+            _UNMATCHED_SEEN, self.promise.delta * study.paired_runs * study.candidate.records_changed
+        ):
             return []
-        pairs_a_sighting = study.pairs * study.candidate.width / seen
-        wanted = pairs_a_sighting * _UNMATCHED_WANTED * math.exp(min(self.promise.claimed, 9))
-        if (calls := min(calls, wanted * self._cost(candidate))) < 2 * study.pairs * self._cost(candidate):
+        runs_a_sighting = study.paired_runs * study.candidate.records_changed / seen
+        wanted = runs_a_sighting * _UNMATCHED_WANTED * math.exp(min(self.promise.claimed, 9))
+        if (calls := min(calls, wanted * self._cost(candidate))) < 2 * study.paired_runs * self._cost(
+            candidate
+        ):
             return []
         found = self._rung([candidate], calls, horizon)
         return [each for each in found if each.learned.optimistic_forecast > self.promise.claimed]
 
     def final(self, calls: float, horizon: float, leader: Candidate | None) -> list[Study]:
-        """One more rung among the best so far, for events learned on more runs."""
+        """Study the best candidates once more, so that their events are learned on more runs."""
         ranked = self._rung([*filter(None, [leader]), *self._favourites], calls, horizon)
         return self._finds(ranked) if ranked else []
 
     def _finds(self, ranked: list[Study]) -> list[Study]:
-        """The safest event and, unless that already looks like a violation, the rare ones."""
+        """What to confirm: the safest event and, unless that already looks like a violation, rare ones."""
         safest, highest = max(ranked, key=self._merit), max(ranked, key=self._optimism)
         if safest.learned.forecast > self.promise.claimed:
             return [safest]
@@ -118,20 +149,26 @@ class PrivacySearch:
         return list(dict.fromkeys([safest, *map(_with_its_rare_event, doubtful)]))
 
     def for_true_neighbours(self, study: Study) -> Distinguisher:
-        """Amplified samples need not lie evenly around true neighbours, so a scorecard is centred anew."""
+        """The study's distinguisher, made ready for a confirmation.
+
+        A scorecard from amplified samples may be off by a constant on true neighbours, so it is centred anew.
+        """
         found = study.learned.distinguisher
-        if found.scorecard is None or study.candidate.width == 1:
+        if found.scorecard is None or study.candidate.records_changed == 1:
             return found
-        pairs, seed = min(study.pairs, _PAIRS_TO_CENTRE), self._call_budget.fresh_seed(Purpose.SEARCH)
+        size, seed = (
+            min(study.paired_runs, _PAIRED_RUNS_TO_CENTRE),
+            self._call_budget.fresh_seed(Purpose.SEARCH),
+        )
         neighbours = Candidate(study.candidate.pair)
-        job = pair_job(self.neighbourhood, neighbours, found.tally, pairs, seed, found.columns)
+        job = pair_job(self.neighbourhood, neighbours, found.tally, size, seed, found.columns)
         (tally,) = self._call_budget.run([job])
-        return replace(found, scorecard=found.scorecard.centred(tally[4:]))
+        return replace(found, scorecard=centred(found.scorecard, tally[4:]))
 
     def distrust_amplification(self) -> None:
-        """What several records showed together was not there for one."""
-        self.width = max(1, self.width // 3)
-        self._favourites = [each for each in self._favourites if each.width <= self.width]
+        """Change fewer records from now on, since what several showed together did not show for one."""
+        self.records_changed = max(1, self.records_changed // _DISTRUST)
+        self._favourites = [each for each in self._favourites if each.records_changed <= self.records_changed]
 
     def study(
         self,
@@ -140,43 +177,47 @@ class PrivacySearch:
         seed: Seed,
         enough: float = math.inf,
     ) -> list[Study]:
-        """Each candidate on its number of pairs."""
+        """Play each candidate on its number of paired runs, and learn events for `horizon` more calls."""
         sized = list(candidates)
         jobs = []
-        for candidate, pairs in sized:
+        for candidate, paired_runs in sized:
             learner = partial(
                 learn,
                 gaps=self.neighbourhood.gaps(candidate.pair),
                 promise=self.promise,
-                horizon=max(horizon / self._cost(candidate), pairs),
-                width=candidate.width,
+                horizon=max(horizon / self._cost(candidate), paired_runs),
+                records_changed=candidate.records_changed,
                 enough=enough,
                 bits=self.neighbourhood.bits,
             )
-            jobs.append(pair_job(self.neighbourhood, candidate, learner, pairs, seed))
+            jobs.append(pair_job(self.neighbourhood, candidate, learner, paired_runs, seed))
         studies = []
-        for (candidate, pairs), learned in zip(sized, self._call_budget.run(jobs), strict=True):
+        for (candidate, paired_runs), learned in zip(sized, self._call_budget.run(jobs), strict=True):
             self.longest_played = max(self.longest_played, self._cost(candidate) // 2)
-            studies.append(Study(candidate, learned, pairs))
+            studies.append(Study(candidate, learned, paired_runs))
         return studies
 
     def _entrants(self, calls: float, seeded: list[Candidate]) -> list[Candidate]:
-        """As many as the calls can show something about, with those first that have had the fewest turns."""
-        known = self.neighbourhood.starting_points(self.width)
+        """As many candidates as the calls can study. Those that have been entered least often come first."""
+        known = self.neighbourhood.starting_points(self.records_changed)
         known.sort(key=lambda candidate: self.times_entered.get(candidate, 0))
-        parents = [replace(parent, width=min(parent.width, self.width)) for parent in seeded[:2]]
+        parents = [
+            replace(parent, records_changed=min(parent.records_changed, self.records_changed))
+            for parent in seeded[:2]
+        ]
         mutants = [self.neighbourhood.mutate(parent, self._rng) for parent in (parents * _MUTANTS)[:_MUTANTS]]
         entrants: list[Candidate] = []
         for candidate in dict.fromkeys([*known, *mutants]):
             cost = self._cost(candidate)
-            # One look at every round is worth more than a closer look at the first few.
+            # No audit can pass until some program has played every round, so the first such program is let
+            # in even if it can have only a few runs.
             first_to_finish = (
                 cost == 2 * self.neighbourhood.rounds > 2 * self.longest_played
-                and cost * _FEWEST_PAIRS <= 2 * calls
+                and cost * _FEWEST_PAIRED_RUNS <= 2 * calls
             )
-            if cost * self.neighbourhood.pace.useful_pairs <= calls or first_to_finish:
+            if cost * self.neighbourhood.pace.entrant_runs <= calls or first_to_finish:
                 entrants.append(candidate)
-                calls -= cost * self.neighbourhood.pace.useful_pairs
+                calls -= cost * self.neighbourhood.pace.entrant_runs
                 self.times_entered[candidate] = self.times_entered.get(candidate, 0) + 1
         return entrants
 
@@ -184,21 +225,22 @@ class PrivacySearch:
         """Share the calls among the entrants, and rank their studies."""
         if not (entrants := list(dict.fromkeys(entrants))):
             return []
-        while len(entrants) > 1 and sum(map(self._cost, entrants)) * _FEWEST_PAIRS > 2 * calls:
+        while len(entrants) > 1 and sum(map(self._cost, entrants)) * _FEWEST_PAIRED_RUNS > 2 * calls:
             entrants.pop()
-        if sum(map(self._cost, entrants)) * _FEWEST_PAIRS > 3 * calls:
+        if sum(map(self._cost, entrants)) * _FEWEST_PAIRED_RUNS > 3 * calls:
             return []
-        # A long program gets more calls than a short one, though fewer runs.
         rare = self.neighbourhood.rare_outcome_pairs()
         rare += self.neighbourhood.edge_pairs() if self.promise.delta else []
         weights = [
-            self._cost(each) ** 0.85 * (_RARE_OUTCOME_WEIGHT if each.pair in rare else 1) for each in entrants
+            self._cost(each) ** _COST_EXPONENT * (_RARE_OUTCOME_WEIGHT if each.pair in rare else 1)
+            for each in entrants
         ]
         shares = [min(calls * weight / sum(weights), _MOST_CALLS) for weight in weights]
-        # Against a threshold, a short program is no better for more runs than a long one would get.
-        least_cost = 2 * min(self.neighbourhood.rounds, _LONG) if self.neighbourhood.has_threshold else 1
+        least_cost = (
+            2 * min(self.neighbourhood.rounds, _LONG_PROGRAM) if self.neighbourhood.has_threshold else 1
+        )
         sizes = [
-            min(max(int(share / max(self._cost(each), least_cost)), _FEWEST_PAIRS), MOST_PAIRS)
+            min(max(int(share / max(self._cost(each), least_cost)), _FEWEST_PAIRED_RUNS), MOST_PAIRED_RUNS)
             for each, share in zip(entrants, shares, strict=True)
         ]
         # With the same seed for all, analysts that differ in nothing that matters tie, and the simplest wins.
@@ -206,12 +248,12 @@ class PrivacySearch:
         return self._ranked(self.study(zip(entrants, sizes, strict=True), horizon, seed))
 
     def _ranked(self, studies: list[Study]) -> list[Study]:
-        """From the best down, judged in turn by each of the three guesses."""
+        """The studies from the best down. The rankings by the three guesses take turns to name the next."""
         for study in studies:
-            total, pairs = self._optimistic_totals.get(study.candidate, (0.0, 0))
+            total, paired_runs = self._optimistic_totals.get(study.candidate, (0.0, 0))
             self._optimistic_totals[study.candidate] = (
-                total + study.pairs * max(study.learned.optimistic_forecast, 0),
-                pairs + study.pairs,
+                total + study.paired_runs * max(study.learned.optimistic_forecast, 0),
+                paired_runs + study.paired_runs,
             )
         by_optimism, by_merit = (
             sorted(studies, key=key, reverse=True) for key in (self._optimism, self._merit)
@@ -222,20 +264,25 @@ class PrivacySearch:
         return _alternating(by_optimism, by_merit[:1], by_optimism[1:], [clearest])
 
     def _optimism(self, study: Study) -> tuple[bool, float]:
-        """Averaged over all studies so far. It is mostly noise without amplification, if that is in use."""
-        total, pairs = self._optimistic_totals[study.candidate]
-        return study.candidate.width >= self.width, total / pairs * (1 - self._price(study))
+        """The optimistic forecast, averaged over all the studies of this candidate.
+
+        While amplification is in use, amplified candidates rank first: other forecasts are mostly noise.
+        """
+        total, paired_runs = self._optimistic_totals[study.candidate]
+        return study.candidate.records_changed >= self.records_changed, total / paired_runs * (
+            1 - self._length_penalty(study)
+        )
 
     def _merit(self, study: Study) -> float:
+        """The safe forecast, less its penalties."""
         forecast = study.learned.forecast
-        # Without amplification a small effect is mostly noise, and only a violation counts for much.
-        faint = study.candidate.width < self.width and forecast <= self.promise.claimed
-        return forecast - abs(forecast) * (self._price(study) + 0.5 * faint)
+        # Without amplification a small forecast is mostly noise, unless it is above the claim.
+        faint = study.candidate.records_changed < self.records_changed and forecast <= self.promise.claimed
+        return forecast - abs(forecast) * (self._length_penalty(study) + _UNAMPLIFIED_PENALTY * faint)
 
-    def _price(self, study: Study) -> float:
-        """The share of a forecast that its program's length costs, so that no mutant wins by luck alone."""
+    def _length_penalty(self, study: Study) -> float:
         _, steps, details = self.neighbourhood.complexity(study.candidate.pair)
-        return min(_PER_STEP * (steps + details / 2), 0.2)
+        return min(_PENALTY_PER_STEP * (steps + details / 2), _MOST_PENALTY)
 
     def _cost(self, candidate: Candidate) -> int:
         return self.neighbourhood.cost(candidate.pair)
@@ -251,18 +298,22 @@ def _with_the_clearest(ranked: list[Study]) -> list[Candidate]:
 
 
 def _much_clearer(studies: list[Study], *, than: list[Study]) -> list[Study]:
-    """A long program may separate the samples best while it still has too few runs for any forecast."""
+    """The study with the highest separation, if that is far above all those of `than`.
+
+    A long program may tell the inputs apart best while it still has too few runs for a good forecast.
+    """
     clearest = max(studies, key=lambda study: study.learned.separation)
     to_beat = _CLEARER * max(0, *(each.learned.separation for each in than))
     return [clearest] if clearest.learned.separation > to_beat else []
 
 
-def _useful_width(promise: Promise) -> int:
+def _useful_amplification(promise: Promise) -> int:
     """How many records to change at once, so that a mechanism at its claim shows an effect of about 1."""
     effect = math.sqrt(2 * promise.claimed) if promise.quadratic else promise.claimed
-    return int(max(1, 1.25 / max(effect, 1e-9)))
+    return int(max(1, _AMPLIFIED_EFFECT / max(effect, 1e-9)))
 
 
 def _alternating(*rankings: list[T]) -> list[T]:
+    """The first of each ranking, then the second of each, and so on, without repeats."""
     in_turn = chain.from_iterable(zip_longest(*rankings))
     return [each for each in dict.fromkeys(in_turn) if each is not None]

@@ -5,6 +5,7 @@ that weighs too much, and a threshold that has no noise. Every point is played w
 which makes a jump stand out after a few runs. In a large sample, only uneven stretches are looked at closely.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -18,6 +19,7 @@ from ada_verify.analysts.privacy.script import Script
 from ada_verify.analysts.privacy.starts import Jump, Landmarks
 from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.events.resolution import HUGE, coarsened
+from ada_verify.auditing.privacy.jumps import JumpFinder, Stretch
 from ada_verify.game.contract import Factory, Values
 from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
@@ -25,22 +27,53 @@ from ada_verify.game.transcripts import REFUSED, LeafKey, Transcripts
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.guard import seed_globals, usual_arithmetic
 
-_MOST_POINTS, _COARSE_POINTS = 129, 25
-_STRETCHES_REFINED = 3
-_CURVE_POINTS, _FEWEST_CURVE_RUNS, _CURVE_RUNS = 13, 30, 250
-_ROUNDS, _PARTS = 2, 3
-# Besides its first numbers, a walk watches a few leaves that differ between its ends and its middle.
-_PILOT_RUNS, _OTHER_LEAVES = 2, 8
-_FEWEST_RUNS, _MOST_RUNS = 6, 600
-_MOST_ROUNDS = 200
-# Points averaged on each side of a step, to see a lasting change through noise that is not shared.
-_WINDOW = 6
+# A walk visits about this many points at most. A shorter walk visits all of its points.
+_MOST_POINTS = 129
+# A longer walk begins with this many evenly spaced points.
+_COARSE_POINTS = 25
+# It then cuts its three most uneven stretches into thirds, again and again.
+_FINDER = JumpFinder(at_once=3, parts=3, most_points=_MOST_POINTS)
+# A stretch is uneven if it departs from the trend by this many standard deviations of the noise.
+_UNEVEN = 0.01
+# A jump is reported if it departs from the trend by this many standard deviations for each record.
+_LEAST_JUMP = 1e-3
+# A departure is first reduced by this many standard errors, to allow for chance.
 _STANDARD_ERRORS = 2.5
+# A lasting change is also sought by averaging this many points on each side, in case noise is not shared.
+_WINDOW = 6
+# Each run of an ordinary walk asks its query this many times.
+_ROUNDS = 2
+# In a game of up to this many rounds, one more walk plays every round.
+_MOST_ROUNDS = 200
+# A walk watches this many of the first numbers of an answer.
+_PARTS = 3
+# It also watches up to this many named leaves that differ between its ends and its middle.
+_OTHER_LEAVES = 8
+# Those leaves are chosen from this many runs at each of the three places.
+_PILOT_RUNS = 2
+# A survey is not made with fewer runs than this at each point.
+_FEWEST_RUNS = 6
+# It has at most this many runs at each point.
+_MOST_RUNS = 600
+# The anchored walk has at most this many runs at each point.
+_MOST_ANCHORED_RUNS = 40
+# A gradual threshold is located from this many evenly spaced levels.
+_CURVE_POINTS = 13
+# That is not tried with fewer runs than this at each level.
+_FEWEST_CURVE_RUNS = 30
+# It uses at most this many runs at each level.
+_CURVE_RUNS = 250
+# A yes-or-no feature marks a threshold if its frequency changes by this much along the walk.
+_SWITCH = 0.3
 
 
 @dataclass(frozen=True)
 class _Route:
-    """An `anchored` walk first asks a fixed query, for a mechanism that compares with what came before."""
+    """How a walk is played.
+
+    An `anchored` walk first asks a fixed query, for a mechanism that compares an answer with earlier ones.
+    A `coupled` walk uses the same randomness at every point.
+    """
 
     public_level: float | None = None
     anchored: bool = False
@@ -61,7 +94,7 @@ def survey_runs(game: Game, calls: float) -> int:
 
 
 def locate_threshold(call_budget: CallBudget, game: Game, calls: float) -> Landmarks | None:
-    """One query at each of a few levels. These runs share no randomness, so their noise averages out."""
+    """Ask one query at each of a few levels. The levels share no randomness, so their noise averages out."""
     if (runs := min(int(calls / _CURVE_POINTS), _CURVE_RUNS)) < _FEWEST_CURVE_RUNS:
         return None
     return _Walk(call_budget, game, _Route(rounds=1, coupled=False), runs).landmarks()
@@ -72,7 +105,7 @@ def survey(call_budget: CallBudget, game: Game, runs: int) -> Landmarks:
     if game.public:
         routes[_Route(public_level=0.0)] = runs
     if game.k > 1:
-        routes[_Route(anchored=True)] = min(max(runs // 4, _FEWEST_RUNS), 40)
+        routes[_Route(anchored=True)] = min(max(runs // 4, _FEWEST_RUNS), _MOST_ANCHORED_RUNS)
     if _ROUNDS < game.k <= _MOST_ROUNDS and runs * _ROUNDS >= _FEWEST_RUNS * game.k:
         routes[_Route(rounds=game.k)] = _FEWEST_RUNS
     walks = [_Walk(call_budget, game, *each) for each in routes.items()]
@@ -87,71 +120,72 @@ class _Walk:
     def __init__(self, call_budget: CallBudget, game: Game, route: _Route, runs: int) -> None:
         self._call_budget, self._game, self._route, self._runs = call_budget, game, route, runs
         self._seed, self._end = call_budget.fresh_seed(Purpose.SEARCH), game.n - game.public
-        self._features: dict[int, Values] = {}
         self._columns: tuple[LeafKey, ...] = tuple(range(_PARTS))
         if route.coupled:
             pilot = partial(_changing_leaves, game, route, self._seed)
             (leaves,) = call_budget.run([Job(pilot, 3 * _PILOT_RUNS * min(game.k, route.rounds), route)])
             self._columns += leaves
-        points = self._end + 1 if self._end < _MOST_POINTS else _COARSE_POINTS
-        wanted = set(
-            np.linspace(0, self._end, points if route.coupled else _CURVE_POINTS).round().astype(int).tolist()
+        count = self._end + 1 if self._end < _MOST_POINTS else _COARSE_POINTS
+        spaced = np.linspace(0, self._end, count if route.coupled else _CURVE_POINTS)
+        points = sorted(set(spaced.round().astype(int).tolist()))
+        # Without shared randomness no single step could stand out, so such a walk is not narrowed down.
+        self._features = (
+            _FINDER.narrow_down(points, self._visit, self._uneven) if route.coupled else self._visit(points)
         )
-        while wanted and len(self._features) < _MOST_POINTS:
-            self._visit(sorted(wanted))
-            if not route.coupled:
-                return
-            stretches, sizes = list(pairwise(sorted(self._features))), self._surprises()
-            uneven = [stretches[i] for i in np.argsort(-sizes, kind="stable") if sizes[i] > 0.01]
-            wide = [(start, stop) for start, stop in uneven if stop - start > 1][:_STRETCHES_REFINED]
-            wanted = {start + (stop - start) * third // 3 for start, stop in wide for third in (1, 2)}
-            wanted -= set(self._features)
 
     def jumps(self) -> list[Jump]:
         """The steps that stand out most, the sharpest first."""
         points, found = sorted(self._features), []
-        for sizes, count in ((self._surprises(), 2), (self._surprises(_WINDOW), 1)):
+        for sizes, count in (
+            (self._surprises(self._features), 2),
+            (self._surprises(self._features, _WINDOW), 1),
+        ):
             slopes = sizes / np.diff(points)
-            found += [at for at in np.argsort(-slopes, kind="stable")[:count] if slopes[at] > 1e-3]
+            found += [at for at in np.argsort(-slopes, kind="stable")[:count] if slopes[at] > _LEAST_JUMP]
         return [self._route.step(self._game, (points[at] + points[at + 1]) // 2) for at in found]
 
     def landmarks(self) -> Landmarks:
-        """Read off the first round's feature that changes most from one end of the walk to the other."""
+        """The levels at which the response changes, going by the first round's clearest feature."""
         points = sorted(self._features)
         first_round = np.array([self._features[point][0] for point in points])
         means, spreads = first_round.mean(axis=2), first_round.std(axis=2).mean(axis=0)
         changes = np.abs(means[-1] - means[0])
-        switches = np.isin(first_round, (0, 1)).all(axis=(0, 2)) & (changes > 0.3)
+        switches = np.isin(first_round, (0, 1)).all(axis=(0, 2)) & (changes > _SWITCH)
         clarity = changes / (spreads + 1e-3 / self._end) * (switches if switches.any() else 1)
         if clarity.max() < 4 / self._runs**0.5:
             return Landmarks()
         curve = means[:, clarity.argmax()]
         progress = (curve - curve[0]) / (curve[-1] - curve[0])
-        # The length of the walk that lies below a height is steadier than the place where it is crossed.
+        # A noisy curve may cross a height many times, so measure how much of the walk lies below it.
         low, middle, high = (
             round(float(np.trapezoid((progress < height) * 1.0, points)) / self._end, len(str(self._end - 1)))
             for height in Landmarks().levels
         )
         return Landmarks((low, middle, high), bool(switches.any()))
 
-    def _visit(self, points: list[int]) -> None:
+    def _visit(self, points: list[int]) -> dict[int, Values]:
+        """The features at each point, from four jobs."""
         groups = [tuple(group) for start in range(4) if (group := points[start::4])]
         task = partial(_play_points, self._game, self._route, self._columns, self._runs, self._seed)
         cost = self._runs * min(self._game.k, self._route.rounds)
         jobs = [Job(partial(task, group), cost * len(group), (self._route, group)) for group in groups]
-        for features in self._call_budget.run(jobs):
-            self._features.update(features)
+        return {point: seen for features in self._call_budget.run(jobs) for point, seen in features.items()}
 
-    def _surprises(self, window: int = 1) -> Values:
+    def _uneven(self, seen: Mapping[int, Values]) -> list[Stretch]:
+        stretches, sizes = list(pairwise(seen)), self._surprises(seen)
+        return [Stretch(*stretches[at]) for at in np.argsort(-sizes, kind="stable") if sizes[at] > _UNEVEN]
+
+    def _surprises(self, seen: Mapping[int, Values], window: int = 1) -> Values:
         """How far each stretch between visited points departs from the trend, in units of the noise."""
-        points = np.array(sorted(self._features))
-        features = np.array([self._features[point].reshape(-1, self._runs) for point in points])
+        points = np.array(list(seen))
+        features = np.array([seen[point].reshape(-1, self._runs) for point in points])
         features = features[:, np.ptp(features, axis=(0, 2)) > 0]
         variances, slopes = (
             features.var(axis=2),
             np.diff(features.mean(axis=2), axis=0) / np.diff(points)[:, None],
         )
-        # One gross jump must not tilt the trend, but a faint one shows only against the steadier mean.
+        # The median slope is not tilted by one gross jump. The mean slope is less noisy, which matters
+        # when a window looks for a faint jump.
         trend = (
             np.median(slopes, axis=0) if window == 1 else np.average(slopes, axis=0, weights=np.diff(points))
         )
@@ -206,7 +240,10 @@ def _play_points(
 def _changing_leaves(
     game: Game, route: _Route, seed: Seed, factory: Factory
 ) -> tuple[tuple[LeafKey, ...], Usage]:
-    """Those that are steady at each point come first: a category or a length changes at one exact step."""
+    """A few named leaves that differ between the ends and the middle of the walk.
+
+    Those without noise come first, since a category or a length changes at one exact step.
+    """
     end = game.n - game.public
     plays = [
         _play_point(game, route, point, _PILOT_RUNS, seed, None, factory) for point in (0, end // 2, end)
@@ -222,7 +259,11 @@ def _changing_leaves(
 
 
 def _features(played: Transcripts) -> Values:
-    """`[round, feature, run]`: which outcome occurred, and each number's value, spread and recurrence."""
+    """An array `[round, feature, run]` of all that might jump.
+
+    The features are the kind of reply and, for each number: its value, its distance from the mean, whether
+    another run gave the same, whether it repeats the first round's, and its running total.
+    """
     marks = played.marks.T[:, None, :]
     numbers = coarsened(played.values, played.decimals).transpose(1, 2, 0)
     missing = np.isnan(numbers)

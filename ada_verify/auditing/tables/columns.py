@@ -23,6 +23,9 @@ LARGEST_WHOLE = 2**63 - 1
 # Cells are hashed and saved as JSON, so a numeric column holds these as text.
 NOT_FINITE = ("nan", "inf", "-inf")
 
+# A randomly drawn cell is one of its column's corners with this chance.
+_CORNER_SHARE = 0.6
+
 _FORMS = "write NAME=LOW..HIGH, NAME=LOW..HIGH:int or NAME=a,b,c"
 _NUMBER = r"[+-]?(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.(?!\.)\s*({_NUMBER})\s*(:\s*int)?", re.IGNORECASE)
@@ -76,7 +79,11 @@ class Column:
 
     @cached_property
     def corners(self) -> tuple[Cell, ...]:
-        """The end further from 0, the other, the middle and values near 0; or the first few categories."""
+        """The values that are likeliest to show a fault.
+
+        For numbers: the end further from 0, the other end, the middle, and values near 0. For categories: the
+        first, the last, and the next few.
+        """
         if not self.is_numeric:
             return tuple(
                 dict.fromkeys([*self.categories[:1], *self.categories[-1:], *self.categories[:8]])
@@ -107,7 +114,7 @@ class Column:
 
     def draw(self, rng: np.random.Generator) -> Cell:
         """A corner, or any value of the column."""
-        if self.is_id or rng.random() < 0.6:
+        if self.is_id or rng.random() < _CORNER_SHARE:
             return pick(self.corners, rng)
         if self.kind == "category":
             return pick(self.categories, rng)
@@ -142,7 +149,7 @@ def pick(options: Sequence[T], rng: np.random.Generator) -> T:
 
 
 def shown(cell: Cell) -> str:
-    """As `--column` would read it back."""
+    """The cell as text, in a form that `--column` would read back."""
     if isinstance(cell, str) and re.fullmatch(r"\w([\w -]*\w)?", cell) and category_of(cell) == cell:
         return cell
     return json.dumps(cell, ensure_ascii=not str(cell).isprintable())
@@ -164,7 +171,7 @@ def parse_column(text: str) -> Column:
 
 
 def category_of(text: str) -> Cell:
-    """JSON, or else text."""
+    """The category that this text names: a JSON value if it is one, or else the text itself."""
     with suppress(ValueError, RecursionError):
         value = json.loads(text)
         if isinstance(value, int | str | None) or (isinstance(value, float) and math.isfinite(value)):

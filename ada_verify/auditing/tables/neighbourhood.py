@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from textwrap import wrap
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -20,11 +20,15 @@ from ada_verify.game.contract import Factory
 from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
 
-# A call of a real library takes from 1 to 100 ms.
-DEFAULT_CALLS, DEFAULT_SECONDS = 40_000, 180.0
+# A default audit makes this many calls. A call of a real library takes from 1 to 100 ms.
+DEFAULT_CALLS = 40_000
+# It stops after this many seconds, if that comes sooner.
+DEFAULT_SECONDS = 180.0
+# Each stage studies this many of the pairs that did best in the screening.
 _SHORTLIST = 2
-# In these stages, most runs go to the smallest tables.
+# In these stages most runs go to the smallest tables, where a rare outcome is likeliest to leak.
 _STAGES_FOR_RARE_OUTCOMES = (2, 4)
+# The check that answers depend on the data compares tables with this many rows.
 _CONTRAST_ROWS = 500
 
 
@@ -39,20 +43,29 @@ class GivenTables(Neighbourhood[TablePair]):
     """One pair, which is played as it is."""
 
     rounds, scale = 1, open_calls(DEFAULT_CALLS)
-    # The survey screens and mutates the pairs, so one rung is enough: it learns the events of a few.
+    # For tables, the survey has already screened and mutated the pairs. So one rung is enough, in which the
+    # events of the best few are learned.
     pace = Pace(
         narrow_search=0.4,
         near=0.85,
         last_study=0.1,
         survey_share=0.5,
         rungs=(1.0, 0.0, 0.0),
-        useful_pairs=50,
-        shrinking_pairs=(15, 15, 0.3),
-        telling_pairs=100,
+        entrant_runs=50,
+        shrinking_share=0.3,
+        usual_shrinking_runs=15,
+        fewest_shrinking_runs=15,
+        telling_trials=100,
     )
 
     def __init__(self, rules: TableRules, pairs: Sequence[TablePair], *, bits: bool = False) -> None:
         self.rules, self._pairs, self.bits = rules, list(pairs), bits
+
+    def for_workers(self) -> "GivenTables":
+        return GivenTables(self.rules, ())
+
+    def require_neighbours(self, pair: TablePair) -> None:
+        self.rules.require_neighbours(pair)
 
     def play(
         self,
@@ -67,7 +80,7 @@ class GivenTables(Neighbourhood[TablePair]):
     def cost(self, pair: TablePair) -> int:
         return 2
 
-    def starting_points(self, width: int) -> list[Candidate]:
+    def starting_points(self, records_changed: int) -> list[Candidate]:
         return list(map(Candidate, self._pairs))
 
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate:
@@ -83,8 +96,6 @@ class GivenTables(Neighbourhood[TablePair]):
         return pair_text(self.rules, pair), None
 
     def evidence(self, pair: TablePair, distinguisher: Distinguisher) -> TableEvidence:
-        """Each confirmation asks for this first, so none is ever made on tables that break the rules."""
-        self.rules.require_neighbours(pair)
         return TableEvidence(pair, distinguisher)
 
     def survey(self, call_budget: CallBudget, calls: float) -> None:
@@ -115,11 +126,7 @@ class TableNeighbourhood(GivenTables):
         super().__init__(rules, self._variants.anchors(), bits=bits)
         self._screening = Screening(rules, self._variants, bits=bits)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A job only plays, and needs nothing of the search."""
-        return GivenTables, (self.rules, ())
-
-    def starting_points(self, width: int) -> list[Candidate]:
+    def starting_points(self, records_changed: int) -> list[Candidate]:
         """The smallest tables are always among them, since a rare outcome does not show in the screening."""
         best, anchors = self._screening.best(_SHORTLIST), self._pairs
         if self.rare_outcome_pairs():

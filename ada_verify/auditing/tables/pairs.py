@@ -12,9 +12,13 @@ from ada_verify.errors import InputError
 from ada_verify.game.rules import NeighbourRule
 from ada_verify.targets.table_data import Cell, DataTable, Form, Row
 
-MAX_COLUMNS, MAX_ROWS, MAX_CELLS = 100, 100_000, 1_000_000
+# A table may have at most this many columns, rows and cells.
+MAX_COLUMNS = 100
+MAX_ROWS = 100_000
+MAX_CELLS = 1_000_000
 
-# The rows of one person: a single row, unless there is a column of ids. An id of None is filled in later.
+# A unit is the rows of one person: a single row, unless there is a column of ids. An id of None stands for
+# one that no other unit has, and is filled in when the tables are built.
 Unit: TypeAlias = tuple[Row, ...]
 Side: TypeAlias = Literal["both", "first", "second"]
 

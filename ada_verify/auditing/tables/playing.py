@@ -11,7 +11,7 @@ from ada_verify.game.transcripts import LeafKey, Recorder, Transcripts
 from ada_verify.stats.seeds import Seed
 from ada_verify.targets.table_data import DataTable
 
-# The scale of an answer is unknown. A leaf that varies by less than this shows is read more finely.
+# A leaf is read to this many decimals, unless it varies so little that it needs more.
 _DECIMALS = 6
 
 

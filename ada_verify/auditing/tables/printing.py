@@ -6,7 +6,13 @@ from ada_verify.auditing.tables.columns import NOT_FINITE, Column, shown
 from ada_verify.auditing.tables.pairs import TablePair, TableRules
 from ada_verify.targets.table_data import Cell, Row
 
-_MOST_LINES, _MOST_COLUMNS, _MOST_CATEGORIES = 12, 10, 6
+# A table that needs more lines than this is abridged.
+_MOST_LINES = 12
+# The rules list at most this many columns, and otherwise give their number.
+_MOST_COLUMNS = 10
+# They list at most this many categories of a column, and otherwise give their number.
+_MOST_CATEGORIES = 6
+# Two tables are printed side by side if they fit in this many characters.
 _WIDEST = 95
 _MARK = "*"
 

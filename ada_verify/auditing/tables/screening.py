@@ -8,7 +8,7 @@ from itertools import chain, cycle, islice
 import numpy as np
 
 from ada_verify.auditing.call_budget import CallBudget, Job
-from ada_verify.auditing.events.measures import lowest_bit
+from ada_verify.auditing.events.measures import kinds_of_reply, lowest_bit
 from ada_verify.auditing.events.resolution import coarsened, decimals_by_column
 from ada_verify.auditing.tables.pairs import TablePair, TableRules
 from ada_verify.auditing.tables.playing import play
@@ -19,12 +19,21 @@ from ada_verify.game.outcomes import Usage
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.guard import usual_arithmetic
 
-# The shares of a stage's calls for walks and for second looks. New pairs get the rest.
-_WALKS, _SECOND_LOOKS = 0.3, 0.3
-_FEWEST_RUNS, _MOST_RUNS = 4, 40
+# Walks get this share of a stage's screening.
+_WALKS = 0.3
+# Second looks at the best pairs get this share, and new pairs get the rest.
+_SECOND_LOOKS = 0.3
+# A look at a pair, or at a point of a walk, makes at least this many runs on each table.
+_FEWEST_RUNS = 4
+# A first look makes at most this many runs on each table.
+_MOST_RUNS = 40
+# Calls on large tables are slow, so after its first walk a route is followed for only this many rows.
 _ROWS_WALKED_AGAIN = 1000
-_NEW_PAIRS, _PAIRS_LOOKED_AT_AGAIN = 40, 8
-# The distance of tables that one leaf always tells apart. For Laplace noise at epsilon 1 it is about 0.5.
+# A stage looks at this many new pairs, as far as the limits on the runs of a look allow.
+_NEW_PAIRS = 40
+# This many of the best pairs get a second look, and are mutated.
+_PAIRS_LOOKED_AT_AGAIN = 8
+# Tables that one leaf always tells apart are at this distance. Laplace noise at epsilon 1 gives about 0.5.
 _CERTAIN = 20.0
 
 
@@ -38,7 +47,6 @@ class Screening:
     def __init__(self, rules: TableRules, variants: TableVariants, *, bits: bool) -> None:
         self._rules, self._variants, self._bits = rules, variants, bits
         self._known, self._routes = variants.known_pairs(), routes(rules, variants)
-        # Calls on large tables are slow, so each route is walked to its end only once.
         shorter = replace(rules, most_rows=min(rules.most_rows, rules.fewest_rows + _ROWS_WALKED_AGAIN))
         self._turns = chain(self._routes, cycle(routes(shorter, variants)))
         self._scores: dict[TablePair, _Score] = {}
@@ -49,7 +57,10 @@ class Screening:
         return set(self._scores)
 
     def best(self, count: int, optimism: float = 0.0) -> list[TablePair]:
-        """A large table is slow to play and hard to read, so it must do better than a small one."""
+        """The pairs at the largest distance. `optimism` favours those that have had few runs.
+
+        A large table is slow to play and hard to read, so it must do better than a small one.
+        """
 
         def merit(pair: TablePair) -> float:
             score = self._scores[pair]
@@ -79,7 +90,7 @@ class Screening:
                 )
 
     def _certain(self, call_budget: CallBudget) -> bool:
-        """Whether a pair that is new has looked so good twice that more screening would be a waste."""
+        """Whether a new pair is always told apart, also on a second look. Then the screening can stop."""
         for pair in self.best(1):
             if self._scores[pair].distance >= _CERTAIN and self._scores[pair].runs <= 2 * _FEWEST_RUNS:
                 self._look_at(call_budget, [pair], 2 * _FEWEST_RUNS)
@@ -127,11 +138,12 @@ def _runs(affordable: float) -> int:
 def _compare(
     rules: TableRules, pair: TablePair, runs: int, seed: Seed, bits: bool, factory: Factory
 ) -> tuple[float, Usage]:
+    """The distance between the tables, by each leaf's value, spread and presence, and the kind of reply."""
     played = play(factory, rules.tables(pair), runs, seed)
     with usual_arithmetic(), np.errstate(all="ignore"):
         values = coarsened(played.values, decimals_by_column(played.values, played.decimals))[:, 0]
         missing, marks = np.isnan(values), played.marks[:, 0]
-        kinds = np.where(marks >> 32, marks >> 32, marks)
+        kinds = kinds_of_reply(marks)
         centred = np.nan_to_num(values - np.nansum(values, axis=0) / (~missing).sum(axis=0))
         sides = centred.reshape(2, -1, centred.shape[1])
         spreads = np.abs(sides - sides.mean(axis=1, keepdims=True)).reshape(centred.shape)
@@ -142,7 +154,11 @@ def _compare(
 
 
 def _distance(first: Values, second: Values) -> float:
-    """Each feature's squared shift over its variance, less what chance would give, and all these summed."""
+    """How far apart two tables' answers lie. Each argument has a row a run and a column a feature.
+
+    It adds up each feature's squared shift over its variance, less what chance would give. The sum is scaled
+    down where many features differ, since its own noise grows with their number.
+    """
     differences = first - second
     squares, within = (
         differences.mean(axis=0) ** 2,

@@ -1,4 +1,4 @@
-"""Pairs of tables to try: the usual suspects, random changes to a good pair, and simpler forms of a fault."""
+"""Pairs of tables to try: known hard cases, random changes to a good pair, and simpler forms of a fault."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,12 +14,22 @@ from ada_verify.targets.table_data import Cell, Row
 
 T = TypeVar("T")
 
-# Sizes of the shared part. Most of the second lot lie just below a usual threshold.
+# The two tables of a pair share these numbers of rows, in the order in which they are tried.
 _SIZES = (1, 9, 30, 2)
+# These numbers are tried later. Most lie just below a round number at which code may change its behaviour.
 _THRESHOLD_SIZES = (4, 19, 999, 3, 49, 99, 10, 5, 14, 24, 29)
+# These places put the differing rows after all the shared ones.
 _LAST = TablePair.places
+# A mixed table repeats this many randomly drawn units.
 _MOST_MIXED = 60
+# A randomly drawn unit has at most this many different rows.
 _MOST_SPREAD = 1000
+# A mutation is tried this many times before the pair is left as it is.
+_MUTATION_ATTEMPTS = 10
+# A randomly drawn row comes from the user's sample with this chance, if there is a sample.
+_FROM_THE_SAMPLE = 0.3
+# Under --dirty, a randomly drawn row has about this chance to hold a dirty cell.
+_DIRTY_ROWS = 0.3
 
 
 class TableVariants:
@@ -28,6 +38,7 @@ class TableVariants:
     def __init__(self, rules: TableRules, sample: Sequence[Unit] = ()) -> None:
         self._rules, self._sample = rules, tuple(sample)
         self._replaces = rules.neighbours == "replace"
+        # The top row has each column's end further from 0, or its first category. The bottom has the other.
         self.top, self.bottom = self._diagonal(0), self._diagonal(1)
         self.unit_size = min(rules.unit_rows, rules.most_rows - (0 if self._replaces else rules.fewest_rows))
 
@@ -72,7 +83,7 @@ class TableVariants:
 
     @cached_property
     def mixed(self) -> Sequence[Unit]:
-        """The user's sample, or else units that begin with the corners, so that a model can be fitted."""
+        """Units varied enough to fit a model to: the user's sample, or else corners and random rows."""
         rng = np.random.default_rng(0)
         drawn = [
             self._drawn_unit(rng, min(self._rules.unit_rows, 3), dirty=False) for _ in range(_MOST_MIXED)
@@ -85,14 +96,14 @@ class TableVariants:
         return [(tuple(column.at(share) for column in self._rules.columns),) for share in shares]
 
     def mutate(self, pair: TablePair, rng: np.random.Generator) -> TablePair:
-        for _ in range(10):
+        for _ in range(_MUTATION_ATTEMPTS):
             mutant = self._mutated(pair, rng)
             if self._valid([mutant]) and mutant != pair:
                 return mutant
         return pair
 
     def simpler(self, pair: TablePair) -> list[TablePair]:
-        """With fewer rows first, and then with plainer ones."""
+        """Pairs that are one change simpler: first those with fewer rows, then those with plainer ones."""
         shared, count = pair.shared, len(pair.shared)
         like = (pair.first or pair.second)[0]
         kept = [shared[:size] for size in (0, 1, 2)]
@@ -117,7 +128,7 @@ class TableVariants:
         return [each for each in self._valid(variants) if self.complexity(each) < self.complexity(pair)]
 
     def complexity(self, pair: TablePair) -> tuple[int, int]:
-        """The rows, and then the different rows and the cells that differ or are dirty."""
+        """The number of rows; and the number of distinct rows, changed cells and dirty cells together."""
         columns = self._rules.columns
         rows = {row for unit in {*pair.shared, pair.first, pair.second} for row in unit}
         dirty = sum(
@@ -142,13 +153,14 @@ class TableVariants:
 
     @cached_property
     def _extreme_changes(self) -> list[tuple[Unit, Unit]]:
+        """The largest changes that one unit can make, each as its rows in the first table and the second."""
         size, top, bottom = self.unit_size, self.top, self.bottom
-        # One person in as many groups as possible.
+        # This unit puts one person in as many groups as possible.
         groups = [
             cycle(column.categories or [cell]) for column, cell in zip(self._rules.columns, top, strict=True)
         ]
         spread = tuple(islice(zip(*groups, strict=True), size))
-        # The same values in another group: under replacement, one total falls as another rises.
+        # This row has the top values in another group. Replacing by it lowers one total and raises another.
         moved = tuple(
             low if column.categories else high
             for column, high, low in zip(self._rules.columns, top, bottom, strict=True)
@@ -160,7 +172,7 @@ class TableVariants:
 
     @cached_property
     def _changes(self) -> list[tuple[Unit, Unit]]:
-        """The extreme ones, and then those to each dirty or corner value of one column."""
+        """The extreme changes, and then those that give one column each of its dirty or corner values."""
         columns, top = self._rules.columns, self.top
         dirt = ([_with_cell(top, at, cell) for cell in column.dirt] for at, column in enumerate(columns))
         corners = (
@@ -171,6 +183,7 @@ class TableVariants:
         return _distinct([*self._extreme_changes, ((top,), (self.bottom,) * self._replaces), *others])
 
     def _mutated(self, pair: TablePair, rng: np.random.Generator) -> TablePair:
+        """One random change: to the size, the shared rows, the differing rows or their places."""
         fill, rows = pair.shared or self.mixed, sum(map(len, pair.shared))
         first, second, places = pair.first, pair.second, pair.places
         size = max(len(first), len(second))
@@ -214,15 +227,16 @@ class TableVariants:
         return tuple(islice(cycle(rows), size))
 
     def _drawn_row(self, rng: np.random.Generator, *, dirty: bool) -> Row:
-        if self._sample and rng.random() < 0.3:
+        if self._sample and rng.random() < _FROM_THE_SAMPLE:
             return pick(pick(self._sample, rng), rng)
-        soiled = 0.3 / len(self._rules.columns) * (dirty and self._rules.dirty)
+        soiled = _DIRTY_ROWS / len(self._rules.columns) * (dirty and self._rules.dirty)
         return tuple(
             pick(column.dirt, rng) if column.dirt and rng.random() < soiled else column.draw(rng)
             for column in self._rules.columns
         )
 
     def _diagonal(self, index: int) -> Row:
+        """The row that has the corner with this index in every column."""
         return tuple(column.corners[index % len(column.corners)] for column in self._rules.columns)
 
     def _valid(self, pairs: Iterable[TablePair]) -> list[TablePair]:
@@ -251,4 +265,5 @@ def _distinct(changes: list[tuple[Unit, Unit]]) -> list[tuple[Unit, Unit]]:
 
 
 def _in_turn(*sources: Iterable[T]) -> Iterator[T]:
+    """The first of each source, then the second of each, and so on."""
     return (each for each in chain.from_iterable(zip_longest(*sources)) if each is not None)

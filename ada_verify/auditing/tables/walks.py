@@ -4,15 +4,18 @@ Each step is a pair of neighbours. A jump is a change in the answer's shape, or 
 that the trend does not explain: a group hidden below ten rows, a sum that overflows, a crash at one size.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
+from typing import TypeAlias
 
 import numpy as np
 
 from ada_verify.auditing.call_budget import CallBudget, Job
+from ada_verify.auditing.events.measures import kinds_of_reply
 from ada_verify.auditing.events.resolution import coarsened
+from ada_verify.auditing.privacy.jumps import JumpFinder, Stretch
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
 from ada_verify.auditing.tables.playing import play
 from ada_verify.auditing.tables.variants import TableVariants, filled
@@ -23,13 +26,30 @@ from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.table_data import DataTable
 
+# The values of each leaf, in the runs that were made at one point.
+_Leaves: TypeAlias = dict[LeafKey, Values]
+
+# A walk visits at most this many points.
 MOST_POINTS = 32
-_LADDER = (0, 1, 3, 9, 30, 100, 300, 1000, 3000, 10_000, 30_000)
-# Surprises are in standard errors, or for a centre in spreads. A change of shape goes before all others.
-_SURPRISING, _LARGEST, _OF_SHAPE = 3.0, 20.0, 30.0
+# It begins with these points, its middle and its end.
+_FIRST_POINTS = (0, 1, 3, 9, 30, 100, 300, 1000, 3000, 10_000, 30_000)
+# It then halves its most surprising stretch, again and again.
+_FINDER = JumpFinder(at_once=1, parts=2, most_points=MOST_POINTS)
+# Only this many of the most surprising stretches are followed.
 _JUMPS_WANTED = 2
+# A stretch is surprising if a leaf's spread leaves its trend by this many standard errors, or if its centre
+# does so by this many spreads.
+_SURPRISING = 3.0
+# The surprise of a centre or a spread counts as at most this.
+_LARGEST = 20.0
+# A change in the shape of the answer counts as this, so that it goes before all others.
+_OF_SHAPE = 30.0
+# A walk watches at most this many leaves, evenly spaced through the answer.
 _MOST_LEAVES = 200
-_MINORITY, _FIXED_SIZE = 15, 40
+# One route starts from this many rows at the other extreme, so that arriving rows are at first a minority.
+_MINORITY = 15
+# Under replacement, tables of this many rows are walked before those of the largest size.
+_FIXED_SIZE = 40
 
 
 @dataclass(frozen=True)
@@ -41,7 +61,7 @@ class Route:
     leaving: tuple[Unit, ...] = ()
 
     def step(self, point: int) -> TablePair:
-        """Its second table is at this point, and its first at the next."""
+        """The pair whose second table is at this point, and whose first is at the next."""
         before = (*self.base, *self.arriving[:point])
         left = self.leaving[point] if self.leaving else ()
         return TablePair((*before, *self.leaving[point + 1 :]), self.arriving[point], left, (len(before),))
@@ -55,6 +75,7 @@ def routes(rules: TableRules, variants: TableVariants) -> list[Route]:
         for leaving in ([bottom], [unit[:1] for unit in variants.mixed if unit[:1] != top] or [bottom]):
             found += [Route((), (top,) * size, filled(leaving, size)) for size in sizes]
         return list(dict.fromkeys(found))
+    # Each plan has the units that the table starts with, those that arrive, and the starting number of rows.
     plans = [
         ([top], [top], 0),
         ([bottom], [top], _MINORITY),
@@ -71,42 +92,43 @@ def routes(rules: TableRules, variants: TableVariants) -> list[Route]:
 def jumps(call_budget: CallBudget, rules: TableRules, route: Route, runs: int) -> list[TablePair]:
     """The steps that stand out, from `runs` calls at each of at most `MOST_POINTS` points."""
     seed, end = call_budget.fresh_seed(Purpose.SEARCH), len(route.arriving)
-    played: dict[int, dict[LeafKey, Values]] = {}
-    wanted = sorted({min(point, end) for point in (*_LADDER, end // 2, end)})
-    while True:
-        tables = [rules.tables(route.step(min(point, end - 1)))[point < end] for point in wanted]
+
+    def visit(points: list[int]) -> dict[int, _Leaves]:
+        tables = [rules.tables(route.step(min(point, end - 1)))[point < end] for point in points]
         jobs = [Job(partial(_visit, table, runs, seed), runs, table) for table in tables]
-        played.update(zip(wanted, call_budget.run(jobs), strict=True))
-        points = sorted(played)
-        with np.errstate(all="ignore"):
-            surprises = _surprises(np.array(points), [played[point] for point in points])
-        ranked = sorted(
-            (-surprise, stop - start, start)
-            for surprise, (start, stop) in zip(surprises, pairwise(points), strict=True)
-            if surprise >= _SURPRISING
-        )
-        found = [start for _, length, start in ranked if length == 1]
-        wanted = [start + length // 2 for _, length, start in ranked[:_JUMPS_WANTED] if length > 1][:1]
-        if not wanted or len(played) >= MOST_POINTS:
-            return [route.step(point) for point in found[:_JUMPS_WANTED]]
+        return dict(zip(points, call_budget.run(jobs), strict=True))
+
+    first_points = (min(point, end) for point in (*_FIRST_POINTS, end // 2, end))
+    seen = _FINDER.narrow_down(first_points, visit, lambda seen: _surprising(seen)[:_JUMPS_WANTED])
+    return [route.step(each.start) for each in _surprising(seen) if each.length == 1][:_JUMPS_WANTED]
 
 
-def _visit(table: DataTable, runs: int, seed: Seed, factory: Factory) -> tuple[dict[LeafKey, Values], Usage]:
+def _surprising(seen: Mapping[int, _Leaves]) -> list[Stretch]:
+    """The most surprising stretches first and, of equals, the shortest."""
+    with np.errstate(all="ignore"):
+        surprises = _surprises(np.array(list(seen)), list(seen.values()))
+    sizes = dict(zip(starmap(Stretch, pairwise(seen)), surprises, strict=True))
+    return sorted(
+        (each for each in sizes if sizes[each] >= _SURPRISING), key=lambda each: (-sizes[each], each.length)
+    )
+
+
+def _visit(table: DataTable, runs: int, seed: Seed, factory: Factory) -> tuple[_Leaves, Usage]:
     played = play(factory, [table], runs, seed)
     return {name: np.resize(values, runs) for name, values in _leaves(played)}, played.usage
 
 
 def _leaves(played: Transcripts) -> Iterator[tuple[LeafKey, Values]]:
-    """Each leaf's values, with NaN where it is absent. A fact or a kind of outcome is there or is not."""
+    """Each leaf's values, with NaN where it is absent. A fact or a kind of reply is 0 where it holds."""
     values, marks = coarsened(played.values[:, 0], 12), played.marks[:, 0]
-    for kind in np.unique(kinds := np.where(marks >> 32, marks >> 32, marks)):
+    for kind in np.unique(kinds := kinds_of_reply(marks)):
         yield f"outcome {kind}", np.where(kinds == kind, 0.0, np.nan)
     for index in np.unique(np.linspace(0, len(played.columns) - 1, _MOST_LEAVES).astype(int)):
         column, leaf = played.columns[index], values[:, index]
         yield column, np.where(leaf == 1, 0.0, np.nan) if is_fact(column) else leaf
 
 
-def _surprises(points: Values, visits: list[dict[LeafKey, Values]]) -> Values:
+def _surprises(points: Values, visits: list[_Leaves]) -> Values:
     """For each stretch between visited points, how far the leaf that changes most departs from its trend."""
     runs = len(next(iter(visits[0].values())))
     names, absent = list({name: None for visit in visits for name in visit}), np.full(runs, np.nan)
@@ -118,7 +140,8 @@ def _surprises(points: Values, visits: list[dict[LeafKey, Values]]) -> Values:
     centres = values.mean(axis=2)
     residuals = values - centres[:, :, None]
     spreads = np.abs(residuals).mean(axis=2) + 1e-9 * np.abs(centres) + 1e-12
-    # Where the randomness is shared, the scaled residuals are alike, and a ratio of spreads is exact.
+    # If two points share their randomness, their scaled residuals are alike, and the ratio of their spreads
+    # has next to no error. So that error is estimated from how much the scaled residuals differ.
     errors = np.diff(residuals / spreads[:, :, None], axis=0).std(axis=2) / runs**0.5 + 0.1
     of_spread = _departures(np.log(points + 1), np.log(spreads), errors)
     of_centre = _departures(points, centres, spreads[1:] + spreads[:-1])
@@ -127,7 +150,10 @@ def _surprises(points: Values, visits: list[dict[LeafKey, Values]]) -> Values:
 
 
 def _departures(places: Values, heights: Values, errors: Values) -> Values:
-    """Each stretch's rise over its error, less what the slope on either side of it would explain."""
+    """How far each stretch's rise is from what could be expected, in units of its error.
+
+    The expected rise is 0, or that given by the slope just before or just after it, whichever fits best.
+    """
     lengths, rises = np.diff(places)[:, None], np.diff(heights, axis=0)
     least = np.abs(rises) / errors
     for ours, theirs in ((slice(1, None), slice(-1)), (slice(-1), slice(1, None))):

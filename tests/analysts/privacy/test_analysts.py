@@ -19,6 +19,7 @@ from ada_verify.analysts.privacy.starts import Landmarks, fitted
 from ada_verify.analysts.privacy.strategies import stability_analysts
 from ada_verify.analysts.privacy.variants import AnalystMutator, complexity, simpler_analysts
 from ada_verify.auditing.events.distinguishers import Condition, Distinguisher
+from ada_verify.auditing.events.forecasts import tally_forecast
 from ada_verify.auditing.events.measures import Measure
 from ada_verify.auditing.events.resolution import coarsened
 from ada_verify.auditing.promises import Promise
@@ -125,7 +126,7 @@ def test_the_forecast_of_mu_allows_for_a_badly_guessed_tangent(centre):
     event = (Condition(((1.0, Measure("mean")),), above=True, threshold=0.0),)
     distinguisher, promise = Distinguisher(event, swapped=False, centre=centre), Promise("mu", 1)
     tally = np.array([19, 0, 41, 40]) * 10**7
-    assert distinguisher.forecast(promise, tally, 0.0) == pytest.approx(
+    assert tally_forecast(distinguisher, promise, tally, 0.0) == pytest.approx(
         distinguisher.lower_bound(promise, tally, 0.01), rel=0.01
     )
 

@@ -8,7 +8,8 @@ import pytest
 from ada_verify import audit
 from ada_verify.auditing.events.distinguishers import Scorecard
 from ada_verify.auditing.events.measures import Measure
-from ada_verify.auditing.privacy.confirm import PrivacyConfirmation
+from ada_verify.auditing.events.scorecards import centred
+from ada_verify.auditing.privacy.rival import Rival
 from ada_verify.auditing.privacy.search import PrivacySearch
 
 
@@ -20,7 +21,7 @@ def test_a_find_that_always_looks_promising_does_not_end_the_search(monkeypatch)
         return race(search, *arguments)
 
     monkeypatch.setattr(PrivacySearch, "race", recorded)
-    monkeypatch.setattr(PrivacyConfirmation, "outlook", lambda *_: math.inf)
+    monkeypatch.setattr(Rival, "outlook", lambda *_: math.inf)
     audit("laplace", n=100, k=1, params={"scale": 0.01}, epsilon=1, calls=200_000)
     assert max(spent) > 5000
 
@@ -30,7 +31,7 @@ def test_centring_finds_the_log_likelihood_ratio_from_shifted_scores(order):
     likelier, other = np.array([5, 4, 1]), np.array([2, 6, 2])
     ratios = np.log(likelier / other)
     shifted = Scorecard(((1.0, Measure("mean")),), (0.0,), tuple(ratios + 0.3), order)
-    assert shifted.centred(np.outer(likelier, other).ravel()).scores == pytest.approx(ratios)
+    assert centred(shifted, np.outer(likelier, other).ravel()).scores == pytest.approx(ratios)
 
 
 @pytest.mark.parametrize("seed", range(3))

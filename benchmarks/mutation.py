@@ -33,9 +33,12 @@ SUBJECTS = {
     "reading": Subject(["notation/reading"], ["notation/reading", "proofs/statements/test_constructs.py"]),
     "vault": Subject(["vault"], ["vault", "cli/test_vault.py"]),
     "confirmation": Subject(
-        ["auditing/confirmation.py", "auditing/privacy/confirm.py"], ["auditing/test_trust.py"]
+        ["auditing/confirmation.py", "auditing/privacy/confirm.py"],
+        ["auditing/test_confirmation.py", "auditing/privacy/test_confirm.py"],
     ),
-    "pairs": Subject(["auditing/tables/pairs.py"], ["auditing/tables"]),
+    "pairs": Subject(
+        ["auditing/tables/pairs.py"], ["auditing/tables/test_pairs.py", "auditing/tables/test_options.py"]
+    ),
     "mechanisms": Subject(["mechanisms"], ["mechanisms"]),
     "stats": Subject(["stats"], ["stats"]),
     "bounds": Subject(["bounds"], ["bounds"]),

@@ -65,9 +65,18 @@ def _mutated_sources(original: str) -> Iterator[str]:
         for code, nodes in pieces:
             for occurrence in range(sum(1 for node in nodes for _ in operator.mutation_positions(node))):
                 mutated = mutate_code(code, operator, occurrence)
-                if mutated != code:
+                if mutated != code and _parses(mutated):
                     yield original[:start] + mutated + original[start + len(code) :]
             start += len(code)
+
+
+def _parses(code: str) -> bool:
+    """Cosmic Ray makes a few mutants that are not Python, such as `if not x := y`."""
+    try:
+        ast.parse(code)
+    except SyntaxError:
+        return False
+    return True
 
 
 def _lines_of(statement: ast.stmt) -> range:

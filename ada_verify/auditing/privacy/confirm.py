@@ -83,7 +83,7 @@ class PrivacyConfirmation(Confirmation):
 
     @final
     def _present_bound(self) -> float:
-        return max((self._bound_from(test) for test in self._tests if test.tallies), default=0.0)
+        return max(self._bound_from(test) for test in self._tests if test.tallies)
 
     @final
     def _bound_from(self, test: _Test) -> float:

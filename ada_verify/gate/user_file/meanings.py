@@ -1,6 +1,7 @@
 """Which statement each table of a file stands for. A verdict on a file rests on this code."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -22,6 +23,7 @@ from ada_verify.notation.reading.functions import CONSTANTS, NAMES
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.parser import Kind, parse
 from ada_verify.notation.reading.statements import read_statement
+from ada_verify.notation.reading.table_names import TableKind, require_known_names, spelt
 from ada_verify.proofs.statements.api import derivation_of
 from ada_verify.proofs.statements.result import MECHANISM_RESULTS, Assumption, Derivation, Noise, Problem, Use
 
@@ -45,7 +47,8 @@ class Pending:
 class FileNames:
     """What the tables so far have named: terms for later text, and statements for later `uses`."""
 
-    def __init__(self) -> None:
+    def __init__(self, tables: Mapping[str, TableKind]) -> None:
+        self._tables = tables
         self.pending: list[Pending] = []
         self._taken: set[str] = set()
         self._meanings: dict[str, Term] = {}
@@ -60,7 +63,9 @@ class FileNames:
         return self._derivation(cast("DeriveEntry", entry))
 
     def formula(self, written: str) -> Term:
-        return parse(written, "number", self._meanings).term
+        term = parse(written, "number", self._meanings).term
+        require_known_names([plain(written)], self._meanings, self._tables)
+        return term
 
     def take(self, name: str) -> None:
         if name in self._taken:
@@ -71,12 +76,15 @@ class FileNames:
         """A name that is not a word, such as 1.2, cannot be written in a formula."""
         if not re.fullmatch(r"[^\W\d_][\w-]*", name):
             return
-        if name in (*CONSTANTS, *NAMES) or any(_spelt(other) == _spelt(name) for other in self._meanings):
-            raise InputError(f"{_spelt(name)} has a meaning in formulas already; choose another name")
+        if name in (*CONSTANTS, *NAMES) or any(spelt(other) == spelt(name) for other in self._meanings):
+            raise InputError(f"{spelt(name)} has a meaning in formulas already; choose another name")
         self._meanings[name] = meaning
 
     def _read(self, entry: TableEntry, written: str, kind: Kind) -> Statement:
-        read = read_statement(written, entry.given, entry.integer, kind=kind, meanings=self._meanings)
+        others = {name: table for name, table in self._tables.items() if name != entry.name}
+        read = read_statement(
+            written, entry.given, entry.integer, kind=kind, meanings=self._meanings, tables=others
+        )
         whole = map(integer, self._counts_in(read))
         return Statement(tuple(dict.fromkeys((*whole, *read.given))), read.conclusion)
 
@@ -167,7 +175,3 @@ class FileNames:
 
 def _names(*terms: Term) -> set[str]:
     return {name for term in terms for name, sort in term.free if sort == REAL}
-
-
-def _spelt(name: str) -> str:
-    return name.replace("-", "_")

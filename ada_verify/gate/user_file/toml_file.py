@@ -15,12 +15,13 @@ from ada_verify.gate.user_file.audit_table import AuditTable
 from ada_verify.gate.user_file.entries import DeriveEntry, Line, MechanismEntry, StatementEntry, TableEntry
 from ada_verify.gate.user_file.meanings import FileNames, Pending
 from ada_verify.gate.user_file.tables import CodeTable, Table
+from ada_verify.notation.reading.table_names import TableKind
 from ada_verify.proofs.statements.result import Problem
 
 VERSION = 1
 MOST_BYTES = 1_000_000
 MOST_STATEMENTS = 1000
-_KINDS: dict[str, type[TableEntry]] = {
+_KINDS: dict[TableKind, type[TableEntry]] = {
     "derive": DeriveEntry,
     "mechanism": MechanismEntry,
     "statement": StatementEntry,
@@ -57,7 +58,8 @@ class StatementsFile:
 
 def load(path: Path) -> StatementsFile:
     source = read_text(path, max_bytes=MOST_BYTES)
-    document, names, tables = _read(path, source), FileNames(), list[Table]()
+    document, tables = _read(path, source), list[Table]()
+    names = FileNames({entry.name: kind for kind in _KINDS for entry in getattr(document, kind)})
     for kind, entry in _in_order(document, source):
         try:
             tables.append(names.table(entry))
@@ -83,7 +85,7 @@ def _code_tables(document: _Mathematics, names: FileNames, path: Path) -> Iterat
 
 def _in_order(document: _Mathematics, source: str) -> Iterator[tuple[str, TableEntry]]:
     """TOML keeps no order between tables of different kinds, so it is read from their headers."""
-    entries = {kind: list(getattr(document, kind)) for kind in _KINDS}
+    entries: dict[str, list[TableEntry]] = {kind: list(getattr(document, kind)) for kind in _KINDS}
     headers = re.findall(r"""^[ \t]*\[\[[ \t"']*(derive|mechanism|statement)\b""", source, re.MULTILINE)
     usual = [kind for kind, some in entries.items() for _ in some]
     return ((kind, entries[kind].pop(0)) for kind in (headers if sorted(headers) == usual else usual))

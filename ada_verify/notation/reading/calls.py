@@ -1,5 +1,6 @@
 """Building sums, integrals, means and divergences from the parts that were typed."""
 
+import re
 from typing import NamedTuple
 
 from ada_verify.errors import InputError, unknown_name
@@ -42,9 +43,32 @@ def form_named(name: str, count: int) -> str:
 
 def distribution(name: str, parameters: list[Term]) -> Distribution:
     name = _known("distribution", name, len(parameters), DISTRIBUTIONS, [])
+    _require_usual_parameter(name, parameters[-1])
     largest = {"Bernoulli": as_term(1), "Binomial": parameters[0]}.get(name)
     weights = (constructs.CONTINUOUS | constructs.DISCRETE)[name](*parameters)
     return Distribution(name, tuple(parameters), weights, largest)
+
+
+def _require_usual_parameter(name: str, last: Term) -> None:
+    """Papers give a normal distribution its variance, and an exponential one its rate."""
+    if name == "Normal" and _is_variance(last):
+        raise InputError(
+            "Normal takes the standard deviation; if this is the variance, write its sqrt(...), "
+            "and otherwise write the square as a product"
+        )
+    if name == "Exponential" and last.op == "var" and last.label.partition("_")[0] in ("lambda", "λ", "rate"):
+        raise InputError(
+            f"Exponential takes the scale; for a rate write 1/{last.label}, and otherwise rename {last.label}"
+        )
+
+
+def _is_variance(term: Term) -> bool:
+    """Whether it is a multiple of sigma^2."""
+    if term.op in ("mul", "div"):
+        return any(map(_is_variance, term.args if term.op == "mul" else term.args[:1]))
+    if term.op != "pow" or term.args[0].op != "var" or term.args[1] != as_term(2):
+        return False
+    return re.fullmatch(r"(sigma|σ|s|sd|tau|τ)(_\w+|\d*)", term.args[0].label) is not None
 
 
 def _known(kind: str, typed: str, count: int, usages: dict[str, str], others: list[str]) -> str:

@@ -37,6 +37,8 @@ _SYMBOLS = str.maketrans(
 
 def plain(text: str) -> str:
     """Normalising alone would flatten 2ⁿ to 2n and 1½ to 11/2, so what has a position is rewritten first."""
+    if re.search("⌊[^⌊⌋⌈⌉]*⌉|⌈[^⌊⌋⌈⌉]*⌋", text):
+        raise InputError("⌊x⌉ is not supported; for the nearest integer, write floor(x + 1/2)")
     done = previous = ""
     for position, run in groupby(text, key=_position):
         typed = "".join(run)
@@ -83,6 +85,8 @@ _WORDS = {
     "where",
 }
 _SUM = "sum(BODY, i, LOW, HIGH)"
+# Before an operand, a name such as sum_i, max_x, E_X or Σ is an operator.
+_OPERATOR = re.compile(r"(sum|prod|int|max|min|sup|inf|lim|argmax|argmin|E|P|Pr|Var)_\w+|[ΣΠ](_\w*)?")
 _ENDS_OPERAND = {"NUMBER", "NAME", "RPAR", "RSQB", "_CLOSING_BAR", "BANG"}
 _STARTS_OPERAND = {"NUMBER", "NAME", "FUNCTION", "CONSTRUCT", "MEAN", "LPAR", "LSQB", "_OPENING_BAR"}
 
@@ -264,6 +268,11 @@ def _require_factors(seen: list[Token], token: Token) -> None:
     before, earlier = seen[-1], [each.type for each in seen[-3:-1]]
     if token.type == "NUMBER":
         raise InputError(f"no operator between {str(before)!r} and {str(token)!r}")
+    if before.type == "NAME" and _OPERATOR.fullmatch(before):
+        raise InputError(
+            f"{before} would be a factor; there are {_SUM} and E[BODY for X ~ D], "
+            "and if it is a variable, write * after it"
+        )
     if before.type == "NUMBER" and token.lower() == "x10":
         raise InputError(f"{token} would be a variable; write {before}*10")
     if not _touch(before, token):

@@ -15,6 +15,7 @@ _UNSUPPORTED = re.compile(
     r"(arc|a)?(sin|cos|tan|cot|sec|csc)|(arc|ar|a)(sin|cos|tan)h|(l|log|di)?gamma|zeta|lambertw|sign|sgn",
     re.IGNORECASE,
 )
+_TYPEFACE = re.compile(r"\b(?:BOLD|SCRIPT|DOUBLE-STRUCK|FRAKTUR|BLACK-LETTER)\b")
 _SPELT = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in map(chr, range(ord("α"), ord("ω") + 1))
@@ -49,6 +50,8 @@ def require_variables(names: Collection[str]) -> None:
     for name in names:
         if _FUNCTION_LIKE.fullmatch(name):
             raise InputError(f"{name} looks like a function; the functions are {', '.join(functions.NAMES)}")
+        if re.match(r"[ΣΠ][^\W\d_]", name):
+            raise InputError(f"{name} would be a variable of its own; for a sum, write {_MEANT['sum']}")
         if name.lower() == "pi":
             raise InputError(f"{name} would be a variable of its own; write pi, or rename it")
         if name.endswith("2") and name[:-1] in names and f"{name[:-1]}1" not in names:
@@ -67,17 +70,14 @@ def require_one_spelling(in_claim: Set[str], in_conditions: Set[str]) -> None:
                 raise InputError(f"the claim has {free} and the conditions have {bound}; spell them alike")
 
 
-def require_no_difference(text: str, derived: Collection[str], variables: Collection[str]) -> None:
-    """Where a and b have meanings of their own, the derived name a-b also reads as a difference."""
-    known = {*derived, *variables, *functions.CONSTANTS}
-    for name in derived:
-        pieces = name.split("-")
-        is_difference = len(pieces) > 1 and all(piece in known or piece.isdigit() for piece in pieces)
-        if is_difference and re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text):
-            raise InputError(
-                f"{name} is ambiguous; write {'_'.join(pieces)} for the derived name, "
-                f"or {' - '.join(pieces)} for the difference"
-            )
+def require_one_typeface(text: str) -> None:
+    """Letters are read without their typeface, so a bold x and a plain x would be one variable."""
+    seen: dict[str, tuple[str, str]] = {}
+    for letter in re.findall(r"(?<![^\W\d_])[^\W\d_](?![^\W\d_])", text):
+        face = "".join(_TYPEFACE.findall(unicodedata.name(letter, "")))
+        other, other_face = seen.setdefault(unicodedata.normalize("NFKC", letter), (letter, face))
+        if face != other_face:
+            raise InputError(f"{other} and {letter} would be one variable; spell them alike, or rename one")
 
 
 def _pieces(name: str, known: Set[str]) -> list[str] | None:

@@ -1,7 +1,6 @@
 """From text straight to kernel terms. Nothing is evaluated or simplified, so x/x keeps its pole."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,6 +18,8 @@ from ada_verify.kernel.syntax import all_of, equal, exp, indicator, sqrt
 from ada_verify.kernel.terms import Term, as_term, make, variable
 from ada_verify.notation.reading import calls, constructs, functions
 from ada_verify.notation.reading.lexer import Regulariser, plain
+from ada_verify.notation.reading.running import require_no_hidden_dependence
+from ada_verify.notation.reading.table_names import as_single_words, spelt
 
 MOST_CHARACTERS = 2000
 MOST_LEVELS = 100
@@ -52,20 +53,23 @@ _HINTS = {
 
 @dataclass(frozen=True)
 class Parsed:
-    """`applied` are the names that stand before a bracket, and `alone` those that stand anywhere else."""
+    """`applied` has a name each time that it stands before a bracket, and `alone` are those that stand
+    anywhere else. `bound` are the running variables, and `counting` those of them that take whole values.
+    """
 
     term: Term
-    applied: frozenset[str]
+    applied: tuple[str, ...]
     alone: frozenset[str]
     called: frozenset[str]
     bound: frozenset[str]
+    counting: frozenset[str]
     is_list: bool
 
 
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", postlex=Regulariser())
+    return Lark(grammar, parser="lalr", lexer="basic", postlex=Regulariser(), start=["start", "law"])
 
 
 def parse(text: str, kind: Kind = "proposition", meanings: Mapping[str, Term] | None = None) -> Parsed:
@@ -77,12 +81,11 @@ def parse(text: str, kind: Kind = "proposition", meanings: Mapping[str, Term] | 
     source = plain(text)
     if not source:
         raise InputError("a statement or condition is empty")
-    spelt = {re.sub(r"\W", "_", name): term for name, term in (meanings or {}).items()}
-    for name in sorted(meanings or {}, key=len, reverse=True):
-        source = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", re.sub(r"\W", "_", name), source)
-    builder = _Builder(spelt)
+    source = as_single_words(source, meanings or {})
+    source, start = (f"~{source}", "law") if kind == "distribution" else (source, "start")
+    builder = _Builder({spelt(name): term for name, term in (meanings or {}).items()})
     try:
-        tree = _parser().parse(source)
+        tree = _parser().parse(source, start)
         term = (
             builder.proposition(tree)
             if kind == "proposition"
@@ -98,13 +101,16 @@ def parse(text: str, kind: Kind = "proposition", meanings: Mapping[str, Term] | 
     applied, names, called = (
         [str(token) for token in tokens if token.type == kind] for kind in ("BESIDE", "NAME", "FUNCTION")
     )
-    alone = frozenset(name for name in names if names.count(name) > applied.count(name))
+    for token in tokens if builder.bound else ():
+        if token.type == "BESIDE" and token not in builder.bound and source[token.start_pos] == "[":
+            raise InputError(f"{token}[...] would be a product; write {token}*(...) if that is meant")
     return Parsed(
         term,
-        frozenset(applied),
-        alone | set(spelt),
+        tuple(applied),
+        frozenset(name for name in names if names.count(name) > applied.count(name)),
         frozenset(called),
         frozenset(builder.bound),
+        frozenset(builder.counting),
         tree.data == "listed",
     )
 
@@ -131,6 +137,7 @@ class _Builder:
 
     def __init__(self, meanings: Mapping[str, Term]) -> None:
         self.bound: set[str] = set()
+        self.counting: set[str] = set()
         self._meanings = meanings
         self._level = 0
         self._extents: dict[Term, tuple[int, int]] = {}
@@ -185,6 +192,7 @@ class _Builder:
             case "mean", (name, body, x, law):
                 inner = self.real(body) if name == "E" else indicator(self.proposition(body))
                 drawn = self.distribution(law)
+                self.counting.update([] if drawn.largest is None else [str(x)])
                 return calls.mean(inner, self._bound(x, inner, drawn.weights), drawn)
             case "call", (name, *arguments):
                 return _call(name, [self.real(argument) for argument in arguments])
@@ -193,7 +201,10 @@ class _Builder:
             case "beside", (left, _, right):
                 if left.data == "div":
                     raise InputError("a/b c is ambiguous; write a/(b*c) or (a/b)*c")
+                self._require_no_call(left, right)
                 return _operation("mul", self.real(left), self.real(right))
+            case "pow", (_, power) if _is_doubly_bracketed(power):
+                raise InputError("x^((i)) would be a power, and no upper index; write x^i for a power")
             case "div", (left, right) if right.data == "number" and _ends_in_open_exponent(left):
                 raise InputError("a^b/c is ambiguous here; write a^(b/c) or (a^b)/c")
             case "chain", _ if children[1::2].count("!=") > 1:
@@ -209,6 +220,19 @@ class _Builder:
                     low, "<" if opening == "(" else "<=", x, "<" if closing == ")" else "<=", high
                 )
         return _operation(kind, *map(self.real, children))
+
+    def _require_no_call(self, left: Any, right: Any) -> None:
+        """A derived name has variables of its own, so f(1 + y) and f^2(1 + y) look like calls."""
+        while left.data in ("mul", "beside", "neg"):
+            left = left.children[-1]
+        head = left.children[0] if left.data == "pow" else left
+        while right.data in ("pow", "factorial"):
+            right = right.children[0]
+        if head.data == "name" and (name := head.children[0]) in self._meanings and right.data == "bracketed":
+            raise InputError(
+                f"{name}(...) is ambiguous: a derived name takes no argument, and keeps its own variables; "
+                f"for a product, write {name}*(...)"
+            )
 
     def distribution(self, tree: Any) -> calls.Distribution:
         if tree.data != "construct":
@@ -231,6 +255,7 @@ class _Builder:
         low, high = (_infinity(end) if _infinity(end) else self.real(end) for end in ends)
         inner = self.real(body)
         x = self._bound(letter.children[0], inner, *(end for end in (low, high) if isinstance(end, Term)))
+        self.counting.update([x.label] if name == "sum" else [])
         return (calls.series if name == "sum" else calls.integral)(inner, x, low, high)
 
     def _bound(self, name: str, body: Term, *range_: Term) -> Term:
@@ -243,6 +268,7 @@ class _Builder:
             raise InputError(
                 f"a derived name here depends on {name}, and holds only under its own conditions"
             )
+        require_no_hidden_dependence(x, body, *range_)
         self.bound.add(str(name))
         return x
 
@@ -267,6 +293,11 @@ def _ends_in_open_exponent(tree: Any) -> bool:
         return False
     exponent = tree.children[1]
     return bool(exponent.data == "neg" or exponent.children == ["1"])
+
+
+def _is_doubly_bracketed(tree: Any) -> bool:
+    """As the exponent of x⁽ⁱ⁾ is, once its own brackets are put in those of a superscript."""
+    return [part.data for part in tree.iter_subtrees_topdown()] == ["bracketed", "bracketed", "name"]
 
 
 def _shares_bounds(left: Any, right: Any) -> bool:

@@ -11,15 +11,18 @@ from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading import functions
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.names import (
-    require_no_difference,
     require_one_spelling,
+    require_one_typeface,
     require_variables,
     unknown_function,
 )
 from ada_verify.notation.reading.parser import Kind, Parsed, parse
+from ada_verify.notation.reading.table_names import TableKind, require_known_names
 
 MOST_CONDITIONS = 50
 MOST_VARIABLES = 20
+# A condition such as f > 0 does not make f(x + y) a product.
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "psi", "ψ", "φ")
 
 
 def read_statement(
@@ -29,8 +32,12 @@ def read_statement(
     *,
     kind: Kind = "proposition",
     meanings: Mapping[str, Term] | None = None,
+    tables: Mapping[str, TableKind] | None = None,
 ) -> Statement:
-    """With another `kind`, the conclusion is a number or a distribution's weights."""
+    """With another `kind`, the conclusion is a number or a distribution's weights.
+
+    In a file, `meanings` are the names that have been derived, and `tables` are all the other tables.
+    """
     given, integers = ([texts] if isinstance(texts, str) else list(texts) for texts in (given, integers))
     if not all(isinstance(text, str) for text in (claim, *given, *integers)):
         raise InputError("give the statement, its conditions and its integer variables as text")
@@ -42,16 +49,14 @@ def read_statement(
         raise InputError(
             "a comma in the claim is ambiguous; write 'and', or give conditions apart from the claim"
         )
+    require_known_names([plain(text) for text in (claim, *given)], meanings or {}, tables or {})
     names = _variable_names(everything)
-    for text in (claim, *given):
-        require_no_difference(plain(text), meanings or {}, names)
+    require_one_typeface(" ".join([claim, *given]))
     require_one_spelling(_free([conclusion]), _free(premises))
+    _require_no_condition_on_a_running_variable(conclusion, premises)
     whole = dict.fromkeys(name for text in integers for name in plain(text).replace(",", " ").split())
-    whole = {
-        name: None for name in whole if name in names or not any(name in part.bound for part in everything)
-    }
     for name in whole:
-        if name not in names:
+        if name not in names and not any(name in part.counting for part in everything):
             raise unknown_name("integer variable", name, names or ["(the statement has no variables)"])
     conditions = [part for premise in premises for part in conjuncts(premise.term)]
     if len(conditions) > MOST_CONDITIONS:
@@ -59,9 +64,8 @@ def read_statement(
     for name, constant in functions.CONSTANTS.items():
         if any(not each.free and constant in each.args for each in conditions):
             raise InputError(f"{name} is a constant, but a condition treats it as a variable; rename it")
-    return Statement(
-        in_order_of_definition((*(integer(variable(name)) for name in whole), *conditions)), conclusion.term
-    )
+    counts = (integer(variable(name)) for name in whole if name in names)
+    return Statement(in_order_of_definition((*counts, *conditions)), conclusion.term)
 
 
 def in_order_of_definition(conditions: Iterable[Term]) -> tuple[Term, ...]:
@@ -73,6 +77,16 @@ def _free(parsed: list[Parsed]) -> set[str]:
     return {name for part in parsed for name, sort in part.term.free if sort == REAL}
 
 
+def _require_no_condition_on_a_running_variable(claim: Parsed, conditions: list[Parsed]) -> None:
+    """The condition would be about another variable of that name, and would not narrow the range."""
+    bound = {name for part in (claim, *conditions) for name in part.bound}
+    for name in sorted(bound & (_free(conditions) - _free([claim]))):
+        raise InputError(
+            f"a condition mentions {name}, which runs over a range of its own; change that range, "
+            "or give the running variable another name"
+        )
+
+
 def _variable_names(parsed: list[Parsed]) -> list[str]:
     names = sorted(_free(parsed))
     if len(names) > MOST_VARIABLES:
@@ -80,6 +94,10 @@ def _variable_names(parsed: list[Parsed]) -> list[str]:
     alone = {name for part in parsed for name in part.alone} | set(functions.CONSTANTS)
     for name in sorted({name for part in parsed for name in part.applied} - alone):
         raise unknown_function(name)
+    for part in parsed:
+        for name in sorted(set(part.applied) - part.alone - {"", *functions.CONSTANTS}):
+            if name in _FUNCTION_LETTERS or part.bound or part.applied.count(name) > 1:
+                raise unknown_function(name)
     for name in sorted({name for part in parsed for name in part.called} & set(names)):
         raise InputError(f"{name} is both a function and a variable; write {name}*(...), or rename it")
     require_variables(sorted({*names, *(name for part in parsed for name in part.bound)}))

@@ -131,7 +131,7 @@ def test_a_sliver_cut_from_the_end_of_a_range_is_found(checked):
 
 
 def bounds_for(noise, *given):
-    table = FileNames().table(MechanismEntry(name="m", noise=noise, given=list(given)))
+    table = FileNames({}).table(MechanismEntry(name="m", noise=noise, given=list(given)))
     return {result.name[2:]: result for result in noise_bounds.results(table.noise)}
 
 
@@ -169,6 +169,8 @@ def test_normal_noise_gives_the_built_in_bounds():
     ("noise", "reason"),
     [
         ("Uniform(-a, a)", "KL divergence of a single round is infinite"),
+        ("Bernoulli(p)", "KL divergence of a single round is infinite"),
+        ("Exponential(s)", "KL divergence of a single round is infinite"),
         ("Laplace(0, b)", "may not be positive"),
     ],
 )
@@ -177,7 +179,7 @@ def test_noise_without_a_bound_says_why(noise, reason):
 
 
 def test_a_parameter_that_moves_the_mean_too_has_no_best_value():
-    table = FileNames().table(MechanismEntry(name="m", noise="Laplace(100*b, b)", given=["b > 0"]))
+    table = FileNames({}).table(MechanismEntry(name="m", noise="Laplace(100*b, b)", given=["b > 0"]))
     with pytest.raises(KernelError, match="none is best"):
         noise_bounds._Proofs(table.noise)._best()
 
@@ -247,6 +249,10 @@ TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
         (MECHANISM + TARGET, "b has no value"),
         (MECHANISM + TARGET + "params = { b = -1 }", "break the condition b > 0"),
         (MECHANISM + statement("m-kl", "1 < 2"), "has this name"),
+        (MECHANISM + statement("a", "m-rho <= 1"), "unknown name 'm-rho'"),
+        (statement("a", "best <= 1") + OPTIMUM, "must come before"),
+        (MECHANISM + AUDIT + 'kl = "m-rho"', "unknown name 'm-rho'"),
+        (OPTIMUM + AUDIT + 'kl = "best(k + 1)"', "takes no argument"),
         (AUDIT + 'kl = "k*c"', "c has no value"),
         (AUDIT + "kl = 1\nclals = 1", "unknown key 'clals'"),
     ],

@@ -3,9 +3,11 @@
 import pytest
 
 from ada_verify import InputError
+from ada_verify.kernel.domains import defined
 from ada_verify.notation import text
 from ada_verify.notation.reading.parser import parse
 from ada_verify.notation.reading.statements import read_statement
+from ada_verify.proofs.rules.counting_laws import linearly
 
 
 @pytest.mark.parametrize(
@@ -61,3 +63,18 @@ def test_the_new_names_are_still_variables(written, meaning):
 def test_an_error_names_the_construct(written, message):
     with pytest.raises(InputError, match=message):
         read_statement(written)
+
+
+@pytest.mark.parametrize(
+    ("written", "is_defined"),
+    [
+        ("sum(i, i, 1, 3)", True),
+        ("sum(i, i, -2, -5)", True),
+        ("sum(i, i, 1/2, 5/2)", False),
+        ("sum(i, i, 1/2, 2)", False),
+        ("sum(i, i, 1, 5/2)", False),
+    ],
+)
+def test_both_ends_of_a_sum_must_be_integers(written, is_defined):
+    obligation = defined(parse(written, "number").term)
+    assert linearly(obligation if is_defined else ~obligation).hypotheses == ()

@@ -1,0 +1,87 @@
+"""An answer as a fixed shape with numbers in its holes. Equal shapes and numbers mean equal answers."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+from ada_verify.kernel.terms import Term
+from ada_verify.verifying.reading.values import ONE, Container, Formatted, Number, Unreadable, is_constant
+from ada_verify.verifying.reading.walk import Walk
+
+
+@dataclass
+class RaisedAnswer(Exception):
+    """A `raise` in the code that is being read. The analyst sees it, so it is an answer."""
+
+    kind: type
+    arguments: tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`kind` is the answer's type. `labels` are a constant itself, a dict's keys or an f-string's pieces."""
+
+    kind: type
+    labels: tuple[object, ...] = ()
+    parts: tuple["Shape", ...] = ()
+
+    def __str__(self) -> str:
+        parts = list(map(str, self.parts))
+        if self.kind is Formatted:
+            return "f" + repr(
+                "".join(
+                    "{" + parts.pop(0) + "}" if isinstance(each, tuple) else str(each) for each in self.labels
+                )
+            )
+        if self.kind is dict:
+            return (
+                "{"
+                + ", ".join(f"{key!r}: {part}" for key, part in zip(self.labels, parts, strict=True))
+                + "}"
+            )
+        if self.kind in (tuple, list):
+            return ("({})" if self.kind is tuple else "[{}]").format(", ".join(parts))
+        if issubclass(self.kind, Exception):
+            return f"raise {self.kind.__name__}({', '.join(parts)})"
+        return repr(self.labels[0]) if self.labels else self.kind.__name__
+
+
+def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: Set[int]) -> Shape:
+    """The answer's numbers go to the list. `kept` has the ids of all that the mechanism holds on to."""
+
+    def shapes(parts: tuple[object, ...]) -> tuple[Shape, ...]:
+        return tuple(shape_of(walk, part, numbers, kept) for part in parts)
+
+    match answer:
+        case Number(term, is_float):
+            numbers.append(term)
+            return Shape(float if _is_float(walk, is_float) else int)
+        case RaisedAnswer(kind, arguments):
+            return Shape(kind, (), shapes(arguments))
+        case Formatted(pieces):
+            labels = tuple(piece if isinstance(piece, str) else piece[1:] for piece in pieces)
+            return Shape(
+                Formatted, labels, shapes(tuple(each[0] for each in pieces if isinstance(each, tuple)))
+            )
+        case Container(kind, values, keys) if kind is not range:
+            if kind is not tuple and id(answer) in kept:
+                raise Unreadable(
+                    "the analyst could change this list or dict, which is kept; return a new one"
+                )
+            return Shape(kind, keys, shapes(values))
+    if not is_constant(answer):
+        raise Unreadable(
+            "an answer must be a number, a truth value, a text or None, or a tuple or dict of them"
+        )
+    return Shape(type(answer), (answer,))
+
+
+def _is_float(walk: Walk, is_float: Term) -> bool:
+    """The analyst can tell 0 from 0.0, so a type that depends on the run splits the path."""
+    match is_float.op, is_float.args:
+        case "number", _:
+            return is_float == ONE
+        case "if", (condition, chosen, otherwise):
+            return _is_float(walk, chosen if walk.decide(condition) else otherwise)
+        case "max", parts:
+            return any(_is_float(walk, part) for part in parts)
+    return walk.decide(is_float >= 1)

@@ -1,0 +1,184 @@
+"""Python's operators, on the values that the reader knows."""
+
+import ast
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from ada_verify.kernel.syntax import equal, sqrt
+from ada_verify.kernel.terms import Term, as_term, make
+from ada_verify.verifying.reading.evaluation import OPERATIONS
+from ada_verify.verifying.reading.values import (
+    ONE,
+    ZERO,
+    Container,
+    Handle,
+    Number,
+    Origin,
+    Slice,
+    Unreadable,
+    is_constant,
+    items,
+    literal,
+    number,
+    numeric,
+)
+from ada_verify.verifying.reading.walk import Walk
+
+# A formula with more operations than this is refused. A short loop could double one many times.
+_MOST_OPERATIONS = 500
+# Whole powers up to this one are ordinary polynomials. Others are read only for n and the parameters.
+_HIGHEST_POWER = 8
+
+_EXACT = {"add", "sub", "mul", "div", "neg", "abs", "min", "max", "floor", "ceil"}
+_PLAIN = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
+_COMPARISONS: dict[type, Callable[[Term, Term], Term]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: equal,
+}
+_OPPOSITES: dict[type, ast.cmpop] = {ast.NotEq: ast.Eq(), ast.IsNot: ast.Is(), ast.NotIn: ast.In()}
+
+
+def built(op: str, *operands: Term) -> Term:
+    """The term, with arithmetic on numerals done, and without adding 0 or multiplying by 1."""
+    if op in _EXACT and all(each.op == "number" for each in operands):
+        term = as_term(OPERATIONS[op](*(each.label for each in operands)))
+    elif (op, operands[-1]) in (("add", ZERO), ("sub", ZERO), ("mul", ONE), ("div", ONE)):
+        term = operands[0]
+    elif (op, operands[0]) in (("add", ZERO), ("mul", ONE)):
+        term = operands[1]
+    elif op == operands[0].op == "neg":
+        term = operands[0].args[0]
+    else:
+        term = make(op, *operands)
+    if _size(term) > _MOST_OPERATIONS:
+        raise Unreadable("this formula has grown too long; shorten the loop that builds it")
+    return term
+
+
+@lru_cache(maxsize=4096)
+def _size(term: Term) -> int:
+    digits = sum(map(int.bit_length, term.label.as_integer_ratio())) // 64 if term.op == "number" else 0
+    return 1 + digits + sum(map(_size, term.args))
+
+
+def joined(term: Term, *operands: Number) -> Number:
+    """The result of arithmetic, which is a float if any operand is, and NumPy's if any operand is."""
+    is_float = ZERO
+    for each in dict.fromkeys(operand.is_float for operand in operands if not operand.is_whole):
+        is_float = (
+            each if is_float == ZERO else ONE if ONE in (each, is_float) else built("max", is_float, each)
+        )
+    origins = {operand.origin for operand in operands}
+    origin: Origin = "numpy" if "numpy" in origins else "unknown" if "unknown" in origins else "python"
+    return Number(term, is_float, origin)
+
+
+def combine(walk: Walk, op: ast.operator, left: object, right: object) -> Number:
+    if isinstance(left, bool) and isinstance(right, bool):
+        raise Unreadable("in NumPy, True + True is True; use 'and' and 'or', or convert each with int(...)")
+    if isinstance(left, str) or isinstance(right, str):
+        raise Unreadable("operators on texts are not read; use an f-string")
+    if isinstance(op, ast.Pow):
+        return power(walk, number(left), number(right))
+    a, b = numeric(left), numeric(right)
+    if type(op) in _PLAIN:
+        return joined(built(_PLAIN[type(op)], a.term, b.term), a, b)
+    if not isinstance(op, ast.Div | ast.FloorDiv | ast.Mod):
+        raise Unreadable("this operator is not read; the operators are + - * / // % and **")
+    walk.require(~equal(b.term, 0), "the divisor may be 0")
+    is_multiple = a.term.op == "mul" and a.term.args[0] == b.term  # A sum over its length is the mean.
+    quotient = a.term.args[1] if is_multiple else built("div", a.term, b.term)
+    if isinstance(op, ast.Div):
+        return joined(quotient, a, b, Number(ONE))
+    times = built("floor", quotient)
+    return joined(
+        times if isinstance(op, ast.FloorDiv) else built("sub", a.term, built("mul", b.term, times)), a, b
+    )
+
+
+def power(walk: Walk, base: Number, exponent: Number) -> Number:
+    fixed = exponent.term.label if exponent.term.op == "number" else None
+    if fixed == Fraction(1, 2):
+        walk.require(base.term >= 0, "this may be the root of a negative number")
+        return joined(sqrt(base.term), base, exponent)
+    if fixed in range(1, _HIGHEST_POWER + 1):
+        numeral = base.term.op == "number"
+        term = (
+            built("add", as_term(base.term.label**fixed), ZERO)
+            if numeral
+            else built("pow", base.term, exponent.term)
+        )
+        return joined(term, base, exponent)
+    if not walk.shared.is_public(term := built("pow", base.term, exponent.term)):
+        raise Unreadable("only n and the parameters may be raised to such a power")
+    walk.require(base.term > 0, "the base of this power may not be positive")
+    if (result := joined(term, base, exponent)).is_float != ONE:
+        walk.require(exponent.term >= 0, "a whole number to a negative power changes its type or raises")
+    return result
+
+
+def truth(walk: Walk, value: object) -> bool:
+    if isinstance(value, Number):
+        return not walk.decide(equal(value.term, 0))
+    if isinstance(value, Container):
+        return bool(value.values)
+    if is_constant(value) or value is Handle.RNG:
+        return bool(value)
+    raise Unreadable("this is not read as a condition; compare numbers, or test for None")
+
+
+def compare(walk: Walk, op: ast.cmpop, left: object, right: object) -> bool:
+    if type(op) in _OPPOSITES:
+        return not compare(walk, _OPPOSITES[type(op)], left, right)
+    if isinstance(op, ast.Is):
+        if left is not None and right is not None:
+            raise Unreadable("'is' is read only with None, since NumPy's True is not Python's; use ==")
+        return left is right
+    if isinstance(op, ast.In):
+        left = left if is_constant(left) else number(left)
+        return any(compare(walk, ast.Eq(), left, item) for item in items(right))
+    sides = left, right
+    are_scalars = all(is_constant(side) or isinstance(side, Number) for side in sides)
+    if isinstance(op, ast.Eq) and are_scalars and any(isinstance(side, str | None) for side in sides):
+        return left == right
+    return walk.decide(_COMPARISONS[type(op)](numeric(left).term, numeric(right).term))
+
+
+def key(value: object) -> str | int:
+    return value if isinstance(value, str) else literal(value)
+
+
+def entry(container: object, place: object) -> Any:
+    held = items(container)
+    if isinstance(container, Container) and container.kind is dict:
+        if key(place) in container.keys:
+            return container.values[container.keys.index(key(place))]
+    elif -len(held) <= literal(place) < len(held):
+        return held[literal(place)]
+    raise Unreadable("there is no such entry")
+
+
+def sliced(walk: Walk, rows: object, low: object, high: object) -> Slice:
+    if not isinstance(rows, Slice):
+        raise Unreadable("only the sample and a query's values may be sliced")
+
+    def position(end: object) -> Term:
+        if not (isinstance(end, Number) and end.is_whole and walk.shared.is_public(end.term)):
+            raise Unreadable("the ends of a slice must be whole numbers that n and the parameters decide")
+        if walk.knows(end.term < 0):
+            inward, place = end.term < 0, built("sub", rows.high, built("neg", end.term))
+        else:
+            inward, place = end.term >= 0, built("add", rows.low, end.term)
+        for condition in (inward, rows.low <= place, place <= rows.high):
+            walk.require(condition, "this slice may reach outside the records", on_every_path=True)
+        return place
+
+    start, stop = rows.low if low is None else position(low), rows.high if high is None else position(high)
+    walk.require(start < stop, "this slice may be empty", on_every_path=True)
+    return Slice(start, stop, rows.scored)

@@ -52,7 +52,7 @@ from ada_verify.proofs.search.tactics.sum_bounds import by_integral_test, by_tai
 from ada_verify.proofs.search.tactics.tangents import by_tangent, may_be_an_optimum
 from ada_verify.proofs.search.terms import COMPARISONS, is_elementary, names_in_use
 
-# These lose nothing, so the first that applies is taken at once.
+# Each of these replaces a goal by equivalent ones, so the first that applies is started at once.
 _SIMPLIFICATIONS = (
     by_logic,
     by_substitution,
@@ -63,6 +63,7 @@ _SIMPLIFICATIONS = (
     by_factoring,
 )
 
+# The tactics for each kind of goal, with their costs. The search turns to the cheaper ones first.
 _BESIDE_A_SIMPLIFICATION: list[tuple[float, Tactic]] = [
     (1.5, by_arithmetic),
     (1, by_boxes),
@@ -100,9 +101,9 @@ _FOR_NORMAL_FORMS: list[tuple[float, Tactic]] = [
 
 
 def plan(goal: Goal, failures: int) -> tuple[Proof | None, list[tuple[float, Tactic]]]:
-    """A simplification to start on now, and the tactics to turn to after a delay each.
+    """A simplification to start on now, if there is one, and the tactics to try later, each with its cost.
 
-    The first few simplifications that apply are passed over, if they have been tried and have failed.
+    `failures` counts the simplifications that have already failed on this goal. They are skipped.
     """
     if not is_elementary(goal.claim):
         proof = None if failures else constructs.simplification(goal)
@@ -116,19 +117,29 @@ def plan(goal: Goal, failures: int) -> tuple[Proof | None, list[tuple[float, Tac
         return proof, _BESIDE_A_SIMPLIFICATION + [(-2.0, by_tangent)] * may_be_an_optimum(goal.claim)
     if goal.claim.op not in COMPARISONS or not goal.samples.points:
         return None, _FOR_OTHER_CLAIMS
-    if goal.claim.args[1].op in ("mul", "div", "pow", "neg"):  # Its factors have goals of their own.
+    if goal.claim.args[1].op in ("mul", "div", "pow", "neg"):
+        # A product has been split into one goal for each factor, and the other tactics work on those.
         return None, [(0, by_arithmetic)]
     wait = 0.3 if is_algebraic(goal.claim) else 0
     return None, [(0, by_arithmetic), *((delay + wait, tactic) for delay, tactic in _FOR_NORMAL_FORMS)]
 
 
-_HARD = 6  # A goal was hard if its steps times its difficulty exceed this.
+# A goal counts as hard if its difficulty times the steps that it took is more than this.
+_HARD = 6
+# The cost of a proof falls by this much when it closes a hard goal, and to at most twice this below 0.
 _PRIORITY_BOOST = 0.7
+# One step in this many takes the task that is nearest to a root, however difficult its goal looks.
 _BREADTH_FIRST_EVERY = 4
 
 
 @dataclass(eq=False)
 class _Node:
+    """A goal in the graph. `depth` is the least total cost of a path to it from a root.
+
+    `waiting` are the proofs that resume when it has a theorem, and `needed` are the goals that its own proofs
+    wait for, each with its cost. `names` are the variables of this goal and of those that led to it.
+    """
+
     goal: Goal
     depth: float
     names: frozenset[str]
@@ -171,7 +182,11 @@ class _Task(NamedTuple):
 
 
 def _fails_at_samples(goal: Goal) -> bool:
-    """Samples may take a hairline difference between constants for none, where the normal form would not."""
+    """Whether a sample point contradicts the goal.
+
+    Two constants may differ by less than the samples can see, so a strict comparison of constants is only
+    dropped if it fails as a weak one too. The normal form can still tell them apart.
+    """
     if goal.variables or goal.claim == FALSE:
         return not goal.is_plausible
     return goal.claim.op in COMPARISONS and not goal.samples.allow(make("le", *goal.claim.args))
@@ -228,7 +243,7 @@ class BestFirstSearch:
         return node
 
     def _decrease_depth(self, node: _Node, depth: float, seen: set[_Node]) -> None:
-        """A shorter way to a goal is one to all that it needs."""
+        """Record a cheaper path to this goal. The goals that it needs are then cheaper to reach too."""
         if depth < node.depth and node not in seen:
             node.depth = depth
             seen.add(node)
@@ -297,7 +312,7 @@ class BestFirstSearch:
         if theorem.conclusion != node.goal.claim or not all(h in node.goal.given for h in theorem.hypotheses):
             raise KernelError("the tactic proved something else")
         node.theorem = theorem
-        # A proof that has got one hard goal is likelier than before to get the rest.
+        # A proof that has closed one hard goal is likely to be on the right track.
         was_hard = (self._steps - node.created_at) * difficulty(node.goal.claim) > _HARD
         boost = _PRIORITY_BOOST if was_hard else 0
         self._ready += [
@@ -305,7 +320,7 @@ class BestFirstSearch:
         ]
 
     def _guarded(self, node: _Node, work: Callable[[], None]) -> None:
-        """A tactic that the kernel turns down, or that outgrows the stack, has merely failed."""
+        """Work on a goal. If the kernel refuses a step or the stack overflows, only this work fails."""
         outer = names_in_use.set(node.names)
         try:
             work()

@@ -23,7 +23,10 @@ Witness = dict[Term, Term]
 
 
 def exact_point(order: Sequence[Axis], point: Point, is_good: Callable[[Point], bool]) -> Witness | None:
-    """Each value is made as short as keeps the point good. One on a boundary may stay there, as a term."""
+    """Exact values near the point, each with as few digits as still satisfy `is_good`.
+
+    A value that lies on the boundary of a condition may instead become the term for that boundary.
+    """
     witness, current = Witness(), dict(point)
     boundaries = {
         axis.x: edge
@@ -48,6 +51,7 @@ def exact_point(order: Sequence[Axis], point: Point, is_good: Callable[[Point], 
 
 
 def _short_numbers(near: Ball) -> Iterator[Term]:
+    """Numbers that approach `near`, from the shortest to the longest."""
     if not near.is_finite():
         return
     if not (near.contains(0) or 1e-40 < abs(near) < 1e40):
@@ -71,18 +75,30 @@ def _short_numbers(near: Ball) -> Iterator[Term]:
 
 Line = Callable[[Ball], Point]
 
-_DRAWS = {5: 200, 16: 150, 50: 60, 300: 30, 6000: 30}  # how many points, by the powers of ten that they span
-_EXAMPLES, _WITNESSES, _ZEROS = 6, 3, 20
-_MOST_MOVES, _MOST_SPIKES = 6, 8
+# Each round draws 200 points at scales from 10^-5 to 10^5, 150 from 10^-16 to 10^16, and so on.
+_DRAWS = {5: 200, 16: 150, 50: 60, 300: 30, 6000: 30}
+# This many points are tried as an example that satisfies the conditions.
+_EXAMPLES = 6
+# This many of the failing points are made exact and given to the kernel.
+_WITNESSES = 3
+# This many points are drawn on each curve where a term is 0.
+_ZEROS = 20
+# Each pass of a descent searches along at most this many lines.
+_MOST_MOVES = 6
+# At most this many terms are examined for a narrow region of failure.
+_MOST_SPIKES = 8
+# A golden-section search takes this many steps, which narrows its interval about 10^14 times.
 _REFINEMENTS = 70
 _GOLDEN = (3 - 5**0.5) / 2
+# A line search tries shifts of these sizes. They lie closer together near 1.
 _STEPS = [arb(10) ** (k / 2) for k in (*range(-60, -12, 4), *range(-12, 12), *range(12, 60, 3))]
-_RATIOS = [arb(2) ** (k / 2) for k in (*range(-120, -12, 12), *range(-12, 30))]  # their logarithms
+# When it scales instead, it tries the factors that have these logarithms.
+_RATIOS = [arb(2) ** (k / 2) for k in (*range(-120, -12, 12), *range(-12, 30))]
 _INFINITY = arb("inf")
 
 
 class CounterexampleSearch:
-    """For points where `given` and `defined` hold and `claim` does not."""
+    """A search for points where `given` and `defined` hold and `claim` does not."""
 
     def __init__(self, given: tuple[Term, ...], claim: Term, defined: Term) -> None:
         self._goal, self._defined = Goal(claim, given), defined
@@ -105,7 +121,7 @@ class CounterexampleSearch:
         return [point for point in points if point is not None]
 
     def among(self, points: Sequence[Point]) -> list[Point]:
-        """The counterexamples: the clear ones before the ties, and then those of ordinary size first."""
+        """The points that fail. Clear failures come before ties, and ordinary sizes before extreme ones."""
         return sorted(
             filter(self.is_counterexample, points), key=lambda p: (self._is_tie(p), _log_distance(p))
         )
@@ -114,7 +130,11 @@ class CounterexampleSearch:
         return any(evaluator(slack(comparison))(point).contains(0) for comparison in self._comparisons)
 
     def local_minima(self, points: Sequence[Point], descents: int) -> Iterator[Point]:
-        """The ends of descents from the lowest point, from one of ordinary size, and from any others."""
+        """Where descents on each comparison's slack end.
+
+        One starts from the lowest of the points, and the others from random ones, half of them of ordinary
+        size.
+        """
         for comparison in self._comparisons if self._axes else ():
             can_be_relative = all(side != ZERO for side in comparison.args)
             ordinary = sorted(points, key=_log_distance)[: len(points) // 3 + 1]
@@ -128,7 +148,10 @@ class CounterexampleSearch:
                 yield self._descend(start, height)
 
     def _height(self, comparison: Term, is_relative: bool) -> Callable[[Point], Ball]:
-        """The slack relative to the sides, so that a descent is not drawn to where both are merely small."""
+        """The function that a descent lowers: the slack, or the slack relative to the size of the sides.
+
+        The relative one is not drawn to places where both sides are merely small.
+        """
         left, right = map(evaluator, comparison.args)
 
         def height(point: Point) -> Ball:
@@ -136,7 +159,7 @@ class CounterexampleSearch:
                 return _INFINITY
             low, high = left(point), right(point)
             gap = (high - low) / (abs(high) + abs(low)) if is_relative else high - low
-            # A tie is where the claim is tight, and from there every way looks alike.
+            # Where the sides are equal the height has no slope to follow, so such points are avoided.
             return gap.mid() if gap.is_finite() and not gap.contains(0) else _INFINITY
 
         return height
@@ -155,7 +178,10 @@ class CounterexampleSearch:
         return point
 
     def _line(self, start: Point, names: tuple[str, ...], scaling: bool) -> Line:
-        """Shift or scale these variables together. Any later one that sat on a boundary stays on it."""
+        """The points reached by shifting or scaling these variables together.
+
+        A variable that lay on the boundary of a condition follows that boundary.
+        """
         pinned = {
             axis.x.label: evaluator(edge)
             for axis in self._axes
@@ -200,14 +226,17 @@ class CounterexampleSearch:
             yield from search.witnesses([point for point in islice(found, _ZEROS) if point is not None])
 
     def ties(self) -> Iterator[Witness]:
-        """A strict claim also fails where its sides touch."""
+        """Counterexamples where the sides of a strict comparison are equal, which drawing would miss."""
         strict = [slack(part) for part in self._comparisons if part.op != "le"]
         yield from self.where_zero([gap] for gap in strict)
         with suppress(KernelError):
             yield from self.where_zero([derivative(gap, x)] for gap in strict for x in variables(gap)[:2])
 
     def spikes(self) -> Iterator[Witness]:
-        """A narrow spike lies where a function's argument, a divisor or the slack is 0 or stationary."""
+        """Counterexamples in a region too narrow to be drawn.
+
+        Such a region usually lies where a function's argument, a divisor or the slack is 0 or stationary.
+        """
         found = parts(self._goal.claim)
         inner = [
             part.args[-1] for part in found if part.op in ("exp", "log", "Phi", "erf", "sqrt", "abs", "div")
@@ -218,7 +247,10 @@ class CounterexampleSearch:
                 yield from self.where_zero([[term], [derivative(term, x) for x in variables(term)]])
 
     def after_cancelling(self, points: Sequence[Point]) -> Iterator[Witness]:
-        """The sides may agree to more digits than are kept, until what they share is taken from both."""
+        """Counterexamples that show only once the terms common to both sides are cancelled.
+
+        Before that, the sides may agree to more digits than the working precision has.
+        """
         with suppress(KernelError, RecursionError):
             gaps = {part: normal_form(slack(part), self._goal.samples).right for part in self._comparisons}
             claim = replace(self._claim, {part: make(part.op, ZERO, gap) for part, gap in gaps.items()})
@@ -239,11 +271,12 @@ def _with_small_tails(goal: Goal) -> Term:
 
 
 def _log_distance(point: Point) -> float:
+    """How many orders of magnitude the point's values are from 1, in total."""
     return sum(abs(float(abs(x).log())) for x in point.values() if not x.contains(0))
 
 
 def _line_search(line: Line, height: Callable[[Point], Ball], sizes: list[Ball]) -> Point:
-    """Scan the line at every scale, then narrow down on its lowest dips."""
+    """Scan the line at every scale, and then refine the two lowest local minima."""
     steps = [*(-step for step in reversed(sizes)), arb(0), *sizes]
     heights = [height(line(step)) for step in steps]
     dips = [i for i in range(1, len(steps) - 1) if heights[i - 1] > heights[i] <= heights[i + 1]]

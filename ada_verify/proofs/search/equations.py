@@ -1,4 +1,4 @@
-"""Equations that are proved only if they are needed: the search looks at far more than it uses."""
+"""Equations whose proofs are built only on demand, since the search looks at far more than it uses."""
 
 from collections.abc import Callable, Mapping
 
@@ -13,7 +13,7 @@ from ada_verify.proofs.search.terms import replace, size, slack, variables
 
 
 class Equation:
-    """`working` tells a reader how the right side was found."""
+    """That `left` equals `right`. `argument` proves it, and `working` tells a reader how it was found."""
 
     def __init__(
         self, left: Term, right: Term, argument: Callable[[Goal], Proof], working: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ class Equation:
 
     @staticmethod
     def inside(term: Term, equations: Mapping[Term, "Equation"]) -> "Equation":
-        """From equations for parts of the term."""
+        """The term equals itself with these parts replaced by the right sides of their equations."""
         changes = {part: equation for part, equation in equations.items() if equation.changes}
 
         def argument(goal: Goal) -> Proof:
@@ -67,6 +67,7 @@ class Equation:
         return self.left != self.right
 
     def then(self, step: Callable[[Term], "Equation"]) -> "Equation":
+        """This equation, continued by the one that `step` gives for its right side."""
         following = step(self.right)
         if not (self.changes and following.changes):
             return self if self.changes else following
@@ -77,7 +78,7 @@ class Equation:
         return Equation(self.left, following.right, argument, self.working + following.working)
 
     def proof(self, goal: Goal) -> Proof:
-        """Under the goal's conditions."""
+        """Prove the equation under the goal's conditions. The theorem is kept for later goals."""
         if not self.changes:
             return unfold(self.left)
         if self._theorem is None or not all(known in goal.given for known in self._theorem.hypotheses):

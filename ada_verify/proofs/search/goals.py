@@ -41,12 +41,13 @@ class Goal:
 
     @staticmethod
     def of(claim: Term, given: Iterable[Term]) -> "Goal":
-        """Conditions that have no bearing on the claim are left out, unless they contradict each other."""
+        """The goal with only the conditions that bear on its claim. A claim of `FALSE` keeps them all."""
         if claim == FALSE:
             return Goal(claim, tuple(sorted(dict.fromkeys(given), key=simplest_first)))
         return Goal(claim, connected(given, claim))
 
     def needs(self, claim: Term, *also: Term) -> "Goal":
+        """A goal for another claim, under the same conditions and the further ones in `also`."""
         return Goal.of(claim, (*self.given, *also))
 
     def without(self, *dropped: Term) -> tuple[Term, ...]:
@@ -72,7 +73,7 @@ Proof: TypeAlias = Generator[Goal, Theorem, Theorem]
 
 
 class Attempt(NamedTuple):
-    """The higher the cost, the later the search turns to it and to what it needs."""
+    """One way to prove a goal. The higher its cost, the later the search turns to it and to its subgoals."""
 
     cost: float
     proof: Proof
@@ -82,7 +83,7 @@ Tactic: TypeAlias = Callable[[Goal], Iterator[Attempt]]
 
 
 class Undetermined(ProofError):
-    """The next step depends on the sign of `term`, which is clear in each of the cases."""
+    """The next step depends on the sign of `term`. Splitting the goal into `cases` would settle that sign."""
 
     def __init__(self, term: Term, cases: Sequence[Term]) -> None:
         super().__init__(f"it depends on whether {' or '.join(map(text, cases))}")
@@ -90,7 +91,7 @@ class Undetermined(ProofError):
 
 
 class NoValue(ProofError):
-    """A sum or an integral has no value. The message says why, and reads on from the term's text."""
+    """A sum or an integral has no value. The message says why, and is printed after the term's text."""
 
 
 def deduce(claim: Term, *facts: Theorem, about: Sequence[Term] = ()) -> Theorem:
@@ -106,6 +107,7 @@ def deduce(claim: Term, *facts: Theorem, about: Sequence[Term] = ()) -> Theorem:
 def abstracted(
     claim: Term, facts: Sequence[Theorem], hidden: Sequence[Term], prove: Callable[[Term], Theorem]
 ) -> Theorem:
+    """Prove that the facts imply the claim with a letter for each hidden term, then put the terms back."""
     chain = reduce(lambda then, fact: implies(fact.conclusion, then), reversed(facts), claim)
     letters = {term: variable(f"_{i}", term.sort) for i, term in enumerate(hidden) if term != ZERO}
     instance = instantiate(prove(replace(chain, letters)), {letter: term for term, letter in letters.items()})
@@ -142,7 +144,7 @@ def cut(theorem: Theorem, *facts: Theorem) -> Theorem:
 
 
 def cut_conditions(theorem: Theorem, *facts: Theorem) -> Theorem:
-    """The theorem, without the hypotheses that are `conditions` of the facts."""
+    """The theorem, without each hypothesis that is one of the facts or a conjunct of one."""
     for part in (part for fact in facts for part in conjuncts(fact)):
         for condition in conditions(part.conclusion):
             if condition in theorem.hypotheses:
@@ -151,7 +153,7 @@ def cut_conditions(theorem: Theorem, *facts: Theorem) -> Theorem:
 
 
 def aside(theorem: Theorem) -> Theorem:
-    """A side condition or a standard fact. The kernel has checked its steps, and readers are spared them."""
+    """Mark a side condition or a standard fact, so that the printed proof leaves out its steps."""
     return theorem if theorem.rule == "assume" else remark(theorem, "", rule="lemma")
 
 
@@ -161,7 +163,7 @@ def detach(goal: Goal, rule: Theorem) -> Proof:
 
 
 def routine(goal: Goal, claim: Term) -> Proof:
-    """A side condition. Most follow linearly from the conditions, and need no goal of their own."""
+    """Prove a side condition. Most follow linearly from the conditions, and need no goal of their own."""
     needed = goal.needs(claim)
     with suppress(KernelError):
         return with_integers(claim, *map(assume, needed.given))
@@ -169,12 +171,12 @@ def routine(goal: Goal, claim: Term) -> Proof:
 
 
 def same(goal: Goal, left: Term, right: Term) -> Proof:
-    """An identity of rational functions."""
+    """Prove that two terms are the same rational function, where the goal's conditions hold."""
     return unfold(left) if left == right else (yield from detach(goal, algebra(left, right)))
 
 
 def under(claim: Term, given: Sequence[Term]) -> Proof:
-    """The claim under new conditions, which may turn out to contradict each other."""
+    """Prove the claim under new conditions, or else show that these contradict each other."""
     impossible = Goal.of(FALSE, given)
     if impossible.samples.points or claim == FALSE:
         return (yield Goal.of(claim, given))
@@ -182,18 +184,18 @@ def under(claim: Term, given: Sequence[Term]) -> Proof:
 
 
 def supposing(goal: Goal, case: Term, claim: Term) -> Proof:
-    """That `case` implies `claim`."""
+    """Prove that `case` implies `claim`, under the goal's conditions."""
     theorem = yield from under(claim, (*goal.given, *conditions(case)))
     return discharge(case, cut_conditions(theorem, assume(case)))
 
 
 def by_cases(goal: Goal, cases: Sequence[Term], why: str | None = None) -> Proof:
-    """The cases must cover the goal's conditions by linear arithmetic alone."""
+    """Prove the goal in each case. That the cases cover its conditions must follow by linear arithmetic."""
     proved = []
     for case in cases:
         proved.append((yield from supposing(goal, case, goal.claim)))
         if all(hypothesis in goal.given for hypothesis in proved[-1].premises[0].hypotheses):
-            return proved[-1].premises[0]  # It did not need its case.
+            return proved[-1].premises[0]  # This proof holds without its case.
     try:
         theorem = linearly(goal.claim, *proved)
     except KernelError:
@@ -206,12 +208,13 @@ def cases_named(cases: Iterable[Term]) -> str:
 
 
 def listing(template: str, items: Iterable[Term | str], between: str) -> str:
+    """The template with all the items in place of its {}, and `between` between them."""
     items = list(items)
     return sentence(template.replace("{}", between.join(["{}"] * len(items))), *items)
 
 
 def general(theorem: Theorem, x: Term) -> Theorem:
-    """The hypotheses that mention x become premises, so that any term can be put for it."""
+    """Turn each hypothesis that mentions x into a premise, so that any term can then be put for x."""
     return reduce(
         lambda inner, h: discharge(h, inner) if h.mentions(x) else inner, theorem.hypotheses, theorem
     )

@@ -1,7 +1,7 @@
-"""Rewriting a term so that its atoms hide no relation from polynomial arithmetic.
+"""Rewriting a term so that its atoms are independent, and polynomial arithmetic sees every identity.
 
-Logarithms and roots are split over irreducible factors, powers become exponentials, and exponentials
-become products of independent ones. Which factors are positive is guessed from samples and proved later.
+Logarithms and roots are split over irreducible factors, powers become exponentials, and exponentials become
+products of independent ones. Which factors are positive is guessed from samples and proved later.
 """
 
 from collections.abc import Callable
@@ -33,8 +33,11 @@ from ada_verify.proofs.search.polynomials import (
 from ada_verify.proofs.search.sample_points import POSITIVE, Samples
 from ada_verify.proofs.search.terms import ONE, ZERO, parts, simplest_first
 
+# exp(k u) is written as a power of exp(u) only if k is at most this.
 _LARGEST_POWER = 40
+# The root of a number is split into the roots of its primes only if there are at most this many.
 _MOST_PRIME_ROOTS = 2
+# Rewriting the exponentials can reveal new relations, so it is repeated up to this many times.
 _ROUNDS = 3
 
 
@@ -50,13 +53,13 @@ def normal_form(term: Term, samples: Samples) -> Equation:
 
 
 def identical(goal: Goal, left: Term, right: Term) -> Proof:
-    """That two terms with one normal form are equal."""
+    """Prove that two terms are equal, because they have the same normal form."""
     vanishing = yield from normal_form(right - left, goal.samples).proof(goal)
     return deduce(equal(left, right), vanishing, about=[left, right])
 
 
 def oriented_factors(term: Term, samples: Samples) -> tuple[Fraction, Powers]:
-    """The factors, with those that are never positive turned round."""
+    """As `factors`, but each factor that is never positive at the samples is negated."""
     weight, powers = factors(term)
     turned = [samples.sign(factor).direction < 0 for factor, _ in powers]
     flips = sum(k for (_, k), turn in zip(powers, turned, strict=True) if turn)
@@ -118,7 +121,7 @@ def _power_of_root(power: Term) -> Equation:
 
 
 def _primes(number: Fraction) -> Powers:
-    """Only small primes are looked for."""
+    """The prime factors of a fraction. Only small primes are looked for."""
     return [
         (as_term(int(prime)), sign * int(k))
         for whole, sign in ((abs(number.numerator), 1), (number.denominator, -1))
@@ -188,7 +191,7 @@ def _log_of_factor(factor: Term) -> Equation:
 
 
 def _exp_as_product(atom: Term, powers: Powers) -> Equation:
-    """Two positive numbers with one logarithm are equal."""
+    """The exponential equals the product of the powers, since both are positive and have one logarithm."""
     whole = product(powers)
 
     def argument(goal: Goal) -> Proof:
@@ -225,6 +228,7 @@ def _exponential(atom: Term, samples: Samples) -> Equation:
 
 
 def _with_independent_exponentials(term: Term) -> Equation:
+    """With exp(a + b) as exp(a) exp(b) beside those two, and with exp(x) as exp(x/2)^2 beside that."""
     found = sorted((part for part in parts(term) if part.op == "exp"), key=simplest_first)
     if len(found) < 2:
         return unchanged(term)
@@ -285,7 +289,7 @@ def _power(atom: Term, samples: Samples) -> Equation:
 
 
 def _normal_probability(atom: Term, samples: Samples) -> Equation:
-    """Tails are kept as Phi of a negative number, where rounding cannot hide them."""
+    """Phi(u) as 1 - Phi(-u) for a positive u. In that form, rounding cannot hide a small tail."""
     (u,) = atom.args
     if u == ZERO:
         half = as_term(Fraction(1, 2))

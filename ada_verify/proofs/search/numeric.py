@@ -18,9 +18,12 @@ Point: TypeAlias = Mapping[str, Ball]
 
 # The working precision, which callers set. Two sides may agree to 60 digits and still be told apart.
 BITS = 384
-# The most terms of a sum or product that are written out, and the most that are added again at each point.
-MOST_TERMS, _MOST_TERMS_AT_A_POINT = 400, 41
+# A sum or a product of at most this many terms can be written out.
+MOST_TERMS = 400
+# A sum whose terms depend on the point must be added up again at each point, so its limit is lower.
+_MOST_TERMS_AT_A_POINT = 41
 _NAN = arb("nan")
+# A ball with a smaller radius than this is taken to be an exact value that rounding has blurred.
 _NEGLIGIBLE = arb(2) ** -150
 
 
@@ -35,7 +38,7 @@ def fraction(value: Ball) -> Fraction:
 
 
 def is_ordinary(value: Ball) -> bool:
-    """Whether it is well known, and small enough to be written out."""
+    """Whether the ball is narrow, and its value is small enough to be written out as a fraction."""
     return bool(abs(value) < 1e300 and value.rad() <= _NEGLIGIBLE * (1 + abs(value)))
 
 
@@ -61,7 +64,7 @@ def _repeated(base: Ball, times: Ball) -> Ball:
 
 
 def _rounding(direction: Callable[[Ball], Ball]) -> Callable[[Ball], Ball]:
-    """A narrow ball around a whole number is taken to be that number."""
+    """Floor or ceiling, where a narrow ball around a whole number is taken to be that number."""
 
     def rounded(value: Ball) -> Ball:
         nearest = (value + 0.5).mid().floor()
@@ -71,7 +74,7 @@ def _rounding(direction: Callable[[Ball], Ball]) -> Callable[[Ball], Ball]:
 
 
 def _normal_probability(x: Ball) -> Ball:
-    """Far out, Arb's erfc only says that the tail is tiny."""
+    """Phi(x). Far out, Arb's erfc gives no significant digits, so the incomplete gamma function is used."""
     if x < -1000:
         return (x * x / 2).gamma_upper(0.5) / (2 * arb.pi().sqrt())
     return (-x / arb(2).sqrt()).erfc() / 2
@@ -140,7 +143,7 @@ def evaluator(term: Term) -> Callable[[Point], Any]:
 
 
 def _construct(term: Term) -> Callable[[Point], Ball]:
-    """An integral, and a sum of too many terms, are left without a value."""
+    """The evaluator of a construct. It gives NaN for an integral, and for a sum of too many terms."""
     head, arguments = applied(term)
     if head == sum_between:
         return _sum(*arguments)

@@ -14,6 +14,7 @@ from ada_verify.kernel.terms import Term, as_term, natural_number
 from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.terms import ONE, ZERO, simplest_first
 
+# A term that expands to more monomials than this is given up. Partial results may be a few times as long.
 _MOST_MONOMIALS = 250
 
 Powers = list[tuple[Term, int]]
@@ -55,7 +56,7 @@ class _Ring:
         return top / bottom.leading_coefficient(), bottom / bottom.leading_coefficient()
 
     def term(self, monomials: Iterable[tuple[Sequence[int], Any]]) -> Term:
-        """What is added comes first, so that a sum seldom starts with a minus sign."""
+        """The polynomial as a term. Positive monomials come first, so it seldom starts with a minus sign."""
         total = None
         for exponents, coefficient in sorted(monomials, key=lambda monomial: bool(monomial[1] < 0)):
             weight = abs(_fraction(coefficient))
@@ -106,7 +107,7 @@ def _negated(term: Term) -> Term:
 
 
 def product(powers: Powers, weight: Fraction = Fraction(1)) -> Term:
-    """A negative power divides."""
+    """The weight times each base to its power. The bases with negative powers form the divisor."""
 
     def multiplied(first: list[Term], sign: int) -> Term:
         factors = first + [base if k == sign else base ** (k * sign) for base, k in powers if k * sign > 0]
@@ -160,7 +161,7 @@ def coefficients(term: Term, atom: Term) -> dict[int, Term]:
 
 
 def monomials(polynomial: Term) -> list[tuple[Fraction, Powers]]:
-    """The summands, or none if the term has a divisor."""
+    """Each monomial's coefficient and powers. The list is empty if the term has a divisor with an atom."""
     ring, top, bottom = _expanded(polynomial)
     return [
         (_fraction(weight), [(atom, int(k)) for atom, k in zip(ring.atoms, exponents, strict=True) if k])
@@ -177,7 +178,7 @@ def constant(term: Term) -> Fraction | None:
 
 
 def combinations(terms: Sequence[Term]) -> list[dict[Term, Fraction]]:
-    """Each term as a rational combination of the earliest independent ones."""
+    """Each term as a linear combination, with rational weights, of the earliest independent ones."""
     ring = _Ring(tuple(dict.fromkeys(atom for term in terms for atom in atoms(term))))
     ratios = [ring.ratio(term) for term in terms]
     common = reduce(lambda left, right: left * (right / left.gcd(right)), (bottom for _, bottom in ratios))

@@ -11,7 +11,9 @@ from ada_verify.kernel.terms import Term
 from ada_verify.proofs.search.polynomials import atoms, canonical, coefficients, constant, factors
 from ada_verify.proofs.search.terms import ONE, ZERO, size
 
+# At most this many nested functions are undone in the search for a root.
 _DEEPEST = 5
+# A root with more operations than this is too large to be of use.
 _LARGEST = 120
 
 
@@ -43,7 +45,7 @@ def _roots_of_factor(polynomial: Term, x: Term, depth: int) -> Iterator[Term]:
 
 
 def _values(weights: dict[int, Term]) -> list[Term]:
-    """The roots of a polynomial that has at most two terms or is quadratic."""
+    """The roots of a quadratic or of a polynomial with at most two terms, from its coefficients by degree."""
     degree = max(weights)
     if len(weights) == 1:
         return [ZERO]
@@ -82,6 +84,7 @@ def _inverted(atom: Term, value: Term, x: Term) -> list[Term]:
 
 
 def _with_fewer_atoms(polynomial: Term, moving: list[Term]) -> list[Term]:
+    """Terms that vanish with the polynomial but have fewer atoms, by squaring or taking logarithms."""
     last = moving[-1]
     weights = coefficients(polynomial, last)
     if list(weights) != [0, 1]:

@@ -1,4 +1,4 @@
-"""Points that satisfy some conditions, and what seems to hold at them. The search tries only such things."""
+"""Points that satisfy some conditions. The search tries to prove only what seems to hold at them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,14 +19,16 @@ from ada_verify.proofs.search.polynomials import factors
 from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.terms import COMPARISONS, connected, parts, signed, slack, variables
 
+# Claims are often tight or undefined at these values, so draws favour them. A repeat doubles the chance.
 _SPECIAL_VALUES = [arb(value) for value in (0, 0, 1, 1, -1, 0.5, 2)]
+# A variable is drawn at most this many times before the whole point is given up.
 _TRIES = 6
 
 Cell = tuple[Ball | None, Ball | None]  # an open interval; None is an infinite end
 
 
 def edges(condition: Term, x: Term) -> list[Term]:
-    """Where the truth of the condition may change as x moves."""
+    """The values of x at which the condition may turn from true to false, as terms in the other variables."""
     found: list[Term] = []
     for part in parts(condition):
         if part.op in ("le", "lt", "eq") and part.mentions(x):
@@ -42,7 +44,7 @@ def edges(condition: Term, x: Term) -> list[Term]:
 
 @dataclass(frozen=True)
 class Axis:
-    """A variable, with the conditions that can be tested once it and those before it have values."""
+    """A variable, with the conditions that can be tested once it and the earlier variables have values."""
 
     x: Term
     conditions: tuple[Term, ...]
@@ -98,7 +100,11 @@ class Axis:
 
 
 def axes(given: Sequence[Term], unknowns: Sequence[Term]) -> list[Axis]:
-    """The variables in an order that lets the most conditions be solved, not just tested."""
+    """The variables in the order in which they are drawn.
+
+    The order lets as many conditions as possible be solved for their last variable. Any other condition can
+    only be met by drawing again.
+    """
     remaining, left, order = list(given), list(unknowns), list[Axis]()
 
     def unsolved(x: Term) -> tuple[float, ...]:
@@ -146,6 +152,8 @@ def _middle(low: Ball | None, high: Ball | None) -> Ball:
 
 
 def _inside(low: Ball | None, high: Ball | None, marks: list[Ball], random: Random, reach: float) -> Ball:
+    """A random value in the interval. It is uniform, or one of `marks`, or near an end or a mark."""
+
     def contains(value: Ball) -> bool:
         return bool((low is None or low < value) and (high is None or value < high))
 
@@ -166,8 +174,11 @@ def _inside(low: Ball | None, high: Ball | None, marks: list[Ball], random: Rand
     return (value if contains(value) else 2 * centre - value).mid()
 
 
-_POINTS_BY_REACH = {7: 130, 25: 30}  # by the powers of ten that they span
-_POINTS, _FEW = sum(_POINTS_BY_REACH.values()), 30
+# A goal has 130 points at scales from 10^-7 to 10^7, and 30 at scales from 10^-25 to 10^25.
+_POINTS_BY_REACH = {7: 130, 25: 30}
+_POINTS = sum(_POINTS_BY_REACH.values())
+# A quick test looks at only this many of them.
+_FEW = 30
 _PARTIAL = ("div", "log", "sqrt", "pow")
 
 
@@ -185,11 +196,14 @@ POSITIVE = Sign(1, True)
 
 
 class Samples:
+    """Sample points, with the value of each term at each of them."""
+
     def __init__(self, points: Sequence[Point]) -> None:
         self.points = points
         self._values: dict[Term, list[Any]] = {}
         self._signs: dict[Term, Sign] = {}
-        # Elsewhere, a value that cannot be told from 0 may only be very small.
+        # A value that cannot be told from 0 is taken for 0 only at a point of moderate size. At an extreme
+        # point it may just be very small.
         self._moderate = [all(x.is_zero() or 0.01 < abs(x) < 9 for x in p.values()) for p in points]
 
     def values(self, term: Term) -> list[Any]:
@@ -224,6 +238,7 @@ class Samples:
         return self._signs[term]
 
     def vanishes(self, term: Term) -> bool:
+        """Whether the term seems to be 0 at every point."""
         values = self.values(term)
         return not any(value > 0 or value < 0 for value in values) and any(map(is_about_zero, values))
 
@@ -254,13 +269,17 @@ class Samples:
         return not any(failures) and len(failures) <= len(self.points) // 2
 
     def with_variable(self, x: Term, meaning: Term, *, few: bool = False) -> "Samples":
+        """The same points, where x has the value of `meaning`. With `few`, only the first ones are kept."""
         pairs = zip(self.points[: _FEW if few else None], self.values(meaning), strict=False)
         return Samples([{**point, x.label: value} for point, value in pairs])
 
 
 @cache
 def samples(given: tuple[Term, ...], unknowns: tuple[Term, ...]) -> Samples:
-    """Variables that no condition links are drawn apart, so that their draws can be used again."""
+    """Sample points for the conditions.
+
+    Variables that no condition links are drawn separately, so that other goals can reuse those draws.
+    """
     groups = {(connected(given, x), variables(x, *connected(given, x))): None for x in unknowns}
     columns = [_points(*group) for group in groups]
     columns.append(_points(tuple(condition for condition in given if not condition.free), ()))

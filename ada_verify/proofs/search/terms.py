@@ -1,4 +1,4 @@
-"""Looking into terms, and the few forms in which the search states things."""
+"""Helpers that look into terms, and that build the few forms in which the search states its claims."""
 
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
@@ -11,6 +11,7 @@ from ada_verify.kernel.terms import Term, as_term, fresh, function, make, variab
 ZERO, ONE = as_term(0), as_term(1)
 COMPARISONS = ("le", "lt")
 TRANSCENDENTAL = ("exp", "log", "Phi", "erf")
+# `parts` does not look inside these operations.
 _WHOLE = ("apply", "forall", "integrable")
 
 
@@ -47,7 +48,7 @@ def size(term: Term) -> int:
 
 @cache
 def simplest_first(term: Term) -> tuple[Any, ...]:
-    """A sort key that is the same in every run."""
+    """A key that sorts terms by size, and in the same order in every run."""
     return size(term), term.op, term.label or 0, tuple(map(simplest_first, term.args))
 
 
@@ -60,12 +61,13 @@ def _named(name: str) -> Term:
     return variable(name)
 
 
-# The variables of every goal between the statement and the goal at hand. A reader still has them in mind.
+# The variables of every goal between the statement and the current goal. A new variable avoids these names,
+# so that no letter has two meanings in a printed proof.
 names_in_use: ContextVar[frozenset[str]] = ContextVar("names_in_use", default=frozenset())
 
 
 def unused_variable(names: str, avoided: Iterable[Term]) -> Term:
-    """The first of these one-letter names that is free, with a number if it needs one."""
+    """The first of these one-letter names that is not in use, with a number added if all of them are."""
     taken = {name for term in avoided for name, _ in term.free} | names_in_use.get()
     spellings = (f"{name}{number or ''}" for number in range(len(taken) + 1) for name in names)
     return variable(next(name for name in spellings if name not in taken))
@@ -88,24 +90,24 @@ def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
 
 
 def compare(left: Term, right: Term, strict: bool, direction: int = 1) -> Term:
-    """That the right is above the left, or below it if `direction` is -1."""
+    """The comparison left <= right, or right <= left if `direction` is -1. With `strict` it has <."""
     low, high = (left, right) if direction > 0 else (right, left)
     return low < high if strict else low <= high
 
 
 def signed(term: Term, direction: int, strict: bool) -> Term:
-    """That the term is above 0, or below it if `direction` is -1."""
+    """The comparison 0 <= term, or term <= 0 if `direction` is -1. With `strict` it has <."""
     return compare(ZERO, term, strict, direction)
 
 
 def slack(comparison: Term) -> Term:
-    """The right side less the left."""
+    """The right side of a comparison minus its left side."""
     left, right = comparison.args
     return right if left == ZERO else -left if right == ZERO else right - left
 
 
 def negation(proposition: Term) -> Term:
-    """The opposite, with `not` left only before an equation or `integer`."""
+    """The opposite proposition. In it, `not` remains only before an equation or before `integer`."""
     op, args = proposition.op, proposition.args
     if op in COMPARISONS:
         return compare(args[1], args[0], strict=op == "le")
@@ -128,7 +130,7 @@ def trichotomy(term: Term) -> list[Term]:
 
 
 def connected(propositions: Iterable[Term], seed: Term) -> tuple[Term, ...]:
-    """Those that share a variable with `seed`, or with one that does, and so on."""
+    """The propositions that share a variable with `seed`, directly or through other propositions."""
     remaining, reached, found = list(propositions), seed.free, []
     while near := [proposition for proposition in remaining if not reached.isdisjoint(proposition.free)]:
         remaining = [proposition for proposition in remaining if reached.isdisjoint(proposition.free)]

@@ -21,6 +21,7 @@ _Y = variable("_y")
 
 
 def clear_sign(term: Term, samples: Samples) -> int:
+    """The term's sign at all samples: 1, -1 or 0. If it has no one sign, this raises `Undetermined`."""
     if samples.vanishes(term):
         return 0
     if not (sign := samples.sign(term)).strict:
@@ -29,12 +30,12 @@ def clear_sign(term: Term, samples: Samples) -> int:
 
 
 def signed_variables(term: Term, samples: Samples) -> tuple[Term, ...]:
-    """Those that SymPy may not take to be positive."""
+    """The variables that are not positive at every sample. SymPy is told that the others are positive."""
     return tuple(x for x in variables(term) if samples.sign(x) != POSITIVE)
 
 
 def require_divisors(term: Term, x: Term, samples: Samples) -> None:
-    """SymPy answers for general values, and a divisor of its answer may be 0 at special ones."""
+    """Raise `Undetermined` if a divisor in SymPy's answer is 0 for some allowed values of the parameters."""
     for divisor in (
         part.args[1] for part in parts(term) if part.op == "div" and not part.args[1].mentions(x)
     ):
@@ -43,7 +44,11 @@ def require_divisors(term: Term, x: Term, samples: Samples) -> None:
 
 
 def antiderivative(integrand: Term, x: Term, samples: Samples) -> Term:
-    """By parts for a polynomial times exp(quadratic), where SymPy takes seconds, and otherwise by SymPy."""
+    """A guess at an antiderivative in x.
+
+    A polynomial times exp(quadratic) is integrated by parts, since SymPy takes seconds on it. SymPy does the
+    rest.
+    """
     groups, rest = exponential_polynomial(integrand, x, samples)
     if rest == ZERO:
         return reduce(add, [_by_parts(*group, x, samples) for group in groups.items()] or [ZERO])
@@ -80,18 +85,21 @@ def _by_parts(exponent: Exponent, polynomial: dict[int, Term], x: Term, samples:
 
 
 class GrowingIntegrand(ProofError):
-    """It has no antiderivative here, and no integral up to an infinite end."""
+    """The integrand grows like exp(x^2), so it has no elementary antiderivative and diverges at infinity."""
 
 
 def _damped(exponent: Exponent, polynomial: dict[int, Term], y: Term) -> Term:
-    """In the form y^k exp(y rate), of which the kernel knows the limit."""
+    """The product, as a sum of terms y^k exp(y rate), whose limits the kernel knows."""
     rate = exponent.linear if exponent.quadratic == ZERO else exponent.quadratic * y + exponent.linear
     growth = {k: y**k if rate == ZERO else y**k * exp(y * rate) for k in polynomial}
     return reduce(add, (c * growth[k] for k, c in polynomial.items()), ZERO)
 
 
 def forms(antiderivative: Term, x: Term, samples: Samples) -> Iterator[Term]:
-    """As it is, then as an exponential polynomial in x or in a function of x, then in partial fractions."""
+    """Ways to write an antiderivative, in one of which the kernel may find its limits.
+
+    They are: as it is, as an exponential polynomial in x or in a function of x, and in partial fractions.
+    """
     yield antiderivative
     plain = normal_form(antiderivative, samples).right
     inner = [

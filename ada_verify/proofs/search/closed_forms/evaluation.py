@@ -1,4 +1,4 @@
-"""Replacing each construct of a term by what it comes to, under some conditions."""
+"""Replacing each construct in a term by its closed form, under some conditions."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,10 +33,11 @@ from ada_verify.proofs.search.terms import (
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A choice between cases that the conditions leave open raises `Undetermined`.
+    """Equations that give closed forms, where `given` holds. A construct without one is left as it is.
 
-    Two kinds are left standing instead: every one if `is_lenient`, and an abs, min or max that does not
-    depend on the variable of integration `x`. So is a construct for which no closed form is found.
+    An if, abs, min or max is replaced by the branch that the conditions choose. If they choose neither, that
+    raises `Undetermined`, with two exceptions in which it is left as it is: when `is_lenient`, and for an
+    abs, min or max that does not depend on the variable of integration `x`.
     """
 
     given: tuple[Term, ...]
@@ -92,6 +93,7 @@ class Evaluation:
                 raise NoValue(f"is undefined unless {text(part)}")
 
     def _truth(self, condition: Term) -> bool:
+        """Whether the condition holds at all samples or at none. Otherwise this raises `Undetermined`."""
         points = self.samples(condition)
         if condition.op in ("and", "or"):
             deciding = condition.op == "or"
@@ -174,6 +176,7 @@ def _has_work(term: Term) -> bool:
 
 
 def resolved(term: Term, given: tuple[Term, ...], x: Term) -> Term:
+    """The term in elementary form, with no abs, min or max of x left in it."""
     value = Evaluation(given, x).of(term).right
     if not is_elementary(value):
         raise ProofError(f"{text(constructs_in(value)[0])} has no closed form")

@@ -1,4 +1,4 @@
-"""A term as a sum of products: for integrating and summing it, and for showing it as people write it."""
+"""Writing a term as a sum of products, to integrate it, to sum it or to show it as people write it."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -26,7 +26,7 @@ from ada_verify.proofs.search.terms import ZERO, parts, size
 
 
 class Exponent(NamedTuple):
-    """quadratic x^2 + linear x"""
+    """The coefficients of an exponent of the form quadratic x^2 + linear x."""
 
     quadratic: Term
     linear: Term
@@ -102,7 +102,7 @@ def tidying(term: Term, samples: Samples) -> Equation:
 
 
 def _written(summands: list[tuple[Fraction, Powers]], samples: Samples) -> Term:
-    """What is added comes before what is subtracted, and logarithms of one weight are joined."""
+    """The summands as one term. Positive ones come first, and logarithms of equal weight are joined."""
     total = ZERO
     for weight, powers in sorted(_with_logs_joined(summands), key=lambda summand: summand[0] < 0):
         if total == ZERO:
@@ -132,7 +132,7 @@ def _with_logs_joined(summands: list[tuple[Fraction, Powers]]) -> list[tuple[Fra
 
 
 def _product(powers: Powers, weight: Fraction, samples: Samples) -> Term:
-    """With one exponential and one root, and with exp(c log u) as u^c."""
+    """The product, with its exponentials joined, its roots joined, and exp(c log u) written as u^c."""
     outside, root, weight = _with_one_root(powers, weight, samples)
     found = [(_inside(factor, samples), k) for factor, k in outside if factor.op != "exp"] + root
     exponent = _exponent(powers)
@@ -150,7 +150,10 @@ def _product(powers: Powers, weight: Fraction, samples: Samples) -> Term:
 
 
 def _with_one_root(powers: Powers, weight: Fraction, samples: Samples) -> tuple[Powers, Powers, Fraction]:
-    """So a/sqrt(a b) becomes sqrt(a/b), and sqrt(-log(u)) becomes sqrt(log(1/u))."""
+    """The factors outside a single square root, that root, and the weight.
+
+    For example, a/sqrt(a b) becomes sqrt(a/b), and sqrt(-log(u)) becomes sqrt(log(1/u)).
+    """
     outside, inside = {factor: k for factor, k in powers if factor.op != "sqrt"}, []
     for root, k in (power for power in powers if power[0].op == "sqrt"):
         (base,) = root.args

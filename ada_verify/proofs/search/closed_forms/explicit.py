@@ -12,11 +12,15 @@ from ada_verify.proofs.search.equations import solved_equation
 from ada_verify.proofs.search.goals import Goal, NoValue, Undetermined
 from ada_verify.proofs.search.terms import conditions, connected, constructs_in, is_elementary, replace
 
+# A closed form may be split into cases at most this many times over.
 _MOST_CASES_DEEP = 6
 
 
 class Explicit:
-    """`obstacles` say where a construct has no value, and `failures` why one has no closed form."""
+    """Guesses closed forms, and remembers what went wrong.
+
+    `obstacles` say where a construct has no value, and `failures` say why one has no closed form.
+    """
 
     def __init__(self, given: tuple[Term, ...]) -> None:
         self._given = tuple(filter(is_elementary, given))
@@ -90,7 +94,7 @@ def _failure(typed: Term, left: Term, given: tuple[Term, ...]) -> list[str]:
 
 
 def has_value(term: Term) -> Term:
-    """For sample points to test: the term is defined, and each construct in it has been worked out."""
+    """A test for sample points: the term is defined there, and each construct in it has a numeric value."""
     letters = {construct: variable(f"_{place}") for place, construct in enumerate(constructs_in(term))}
     outer = replace(
         defined(replace(term, letters)), {letter: construct for construct, letter in letters.items()}

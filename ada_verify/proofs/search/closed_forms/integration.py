@@ -28,9 +28,10 @@ from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.sample_points import Samples, samples
 from ada_verify.proofs.search.terms import ZERO, conditions, parts, trichotomy, variables
 
-# Gives a term's elementary form under some conditions, with no abs, min or max of the variable left.
+# A resolver gives a term's elementary form under some conditions, with no abs, min or max of the variable.
 Resolver = Callable[[Term, tuple[Term, ...], Term], Term]
 
+# A piece of the line may be cut in two at most this many times over.
 _MOST_CUTS_DEEP = 8
 
 
@@ -44,7 +45,7 @@ class _Piece:
 
 @cache
 def integration(f: Term, given: tuple[Term, ...], resolve: Resolver) -> tuple[Theorem, tuple[str, ...]]:
-    """The fundamental theorem for f, whose premise is yet to be proved, and the working in words."""
+    """The fundamental theorem of calculus for f, and the working in words. Its premise is not yet proved."""
     integral = _Integral(f, given, resolve)
     pieces = list(integral.pieces(Infinity.NEGATIVE, Infinity.POSITIVE))
     found = [integral.antiderivative(piece) for piece in pieces]
@@ -93,7 +94,10 @@ class _Integral:
             yield piece
 
     def _cut(self, term: Term, low: Extended, high: Extended, given: tuple[Term, ...]) -> Term:
-        """A zero of the term within the piece. Where that depends on the parameters, they get cases."""
+        """A zero of the term inside the piece.
+
+        If whether there is one depends on the parameters, this raises `Undetermined` with cases for them.
+        """
         for root in self._roots(term, self._points(given)):
             if self._is_inside(root, low, high):
                 return root
@@ -170,7 +174,7 @@ class _Integral:
         raise ProofError(f"the limits of the antiderivative {text(found)} were not found")
 
     def _seems_unbounded(self, term: Term, end: Extended, side: int) -> bool:
-        """At some sample point, its steps towards the end do not shrink."""
+        """Whether, at some sample point, the term keeps changing by as much as ever on its way to the end."""
         for point in self._parameters.points[:20]:
             scales = [arb(10) ** digits for digits in (10, 20, 40)]
             near = [evaluator(end)(point) - side / s if isinstance(end, Term) else side * s for s in scales]

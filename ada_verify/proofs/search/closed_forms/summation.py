@@ -1,4 +1,4 @@
-"""Sums, factorials and binomial coefficients: written out, in closed form, or shifted to meet each other."""
+"""Sums, factorials and binomial coefficients: written out, in closed form, or in terms of each other."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -33,7 +33,9 @@ from ada_verify.proofs.search.terms import (
     slack,
 )
 
+# The binomial theorem is used for polynomials in the index up to this degree.
 _HIGHEST_MOMENT = 6
+# Two constructs are written in terms of each other only if their counts differ by at most this.
 _LARGEST_SHIFT = 12
 
 
@@ -48,7 +50,7 @@ def _folded(term: Term) -> Equation:
 
 @cache
 def written_out(term: Term) -> Equation:
-    """A factorial, binomial coefficient or sum whose count is a small number. Any other stays as it is."""
+    """Write out a factorial, binomial coefficient or sum with a small constant count. Leave any other."""
     head, arguments = applied(term)
     if head == sum_between:
         f, low, high = arguments
@@ -90,7 +92,10 @@ def _split(f: Term, low: Term, middle: Term, high: Term) -> Equation:
 
 @dataclass(frozen=True)
 class FiniteSum:
-    """A sum. `inside` has the conditions and the range of the index i, under which a term is `summand`."""
+    """A sum over the index `i`, whose general term simplifies to `summand`.
+
+    `inside` holds the conditions under which it does: those of the goal, and that `i` is in range.
+    """
 
     term: Term
     low: Term
@@ -111,7 +116,7 @@ class FiniteSum:
         return FiniteSum(term, low, high, i, inside, simplify(f(i), inside.given))
 
     def under_own_index(self, term: Term) -> Term:
-        """A term in i, with the letter that the printed sum has for its index."""
+        """The term with `i` renamed to the letter that the printed sum has for its index."""
         letter = fresh(
             applied(self.term)[1][0].hint or "i", REAL, self.term, substitute(term, {self.i: ZERO})
         )
@@ -138,7 +143,10 @@ class FiniteSum:
 
 
 def by_binomial_theorem(series: FiniteSum, samples: Samples) -> Equation | None:
-    """For a sum from 0 to n of binomial(n, i) x^i y^(n - i) times polynomials and exponentials in i."""
+    """The closed form of a sum of binomial(n, i) x^i y^(n - i) times polynomials and exponentials in i.
+
+    It is None for any other sum, and unless the range is from 0 to n.
+    """
     if (found := series.binomial_weight()) is None or (series.low, series.high) != (ZERO, found[0]):
         return None
     (n, x, y), i = found, series.i
@@ -168,7 +176,7 @@ def by_binomial_theorem(series: FiniteSum, samples: Samples) -> Equation | None:
 
 
 def telescoped(series: FiniteSum, samples: Samples) -> Equation:
-    """By SymPy's F, for which each term is F(i + 1) - F(i)."""
+    """The sum as F(high + 1) - F(low), where SymPy finds an F for which each term is F(i + 1) - F(i)."""
     from ada_verify.proofs.rules import sympy_bridge
 
     i, low, high = series.i, series.low, series.high
@@ -189,7 +197,10 @@ def require(condition: Term, samples: Samples) -> None:
 
 
 def aligned(claim: Term, samples: Samples) -> Equation:
-    """With (n + 1)! as n! (n + 1) beside n!, and likewise for sums and binomial coefficients."""
+    """Write like constructs in terms of each other: beside n!, (n + 1)! becomes n! (n + 1).
+
+    The same is done for sums and binomial coefficients.
+    """
     equation = _each(claim, lambda term: _by_factorials(term, samples)).then(lambda t: _each(t, written_out))
     return equation.then(_with_factorials_aligned).then(lambda t: _with_sums_aligned(t, samples))
 
@@ -207,14 +218,17 @@ def _by_factorials(term: Term, samples: Samples) -> Equation:
 
 
 def _extreme(count: Term, others: Iterable[Term], side: int) -> Term:
-    """The lowest or highest of the counts that are a small whole number away from this one."""
+    """Of the counts within a small integer of this one, the lowest or, if `side` is 1, the highest."""
     gaps = {other: whole_constant(other - count) for other in others}
     near = {other: gap for other, gap in gaps.items() if gap is not None and abs(gap) <= _LARGEST_SHIFT}
     return max(near, key=lambda other: side * near[other])
 
 
 def _lowered(term: Term, count: Term, lowest: Term, step: Callable[[Term, Term], Equation]) -> Equation:
-    """`step(c, m)` states the term at c by its value at m = c - 1, which is the first factor."""
+    """Lower the term's count one step at a time, until it is `lowest`.
+
+    `step(c, m)` writes the term at c as a product whose first factor is the term at m = c - 1.
+    """
     if (gap := whole_constant(count - lowest)) == 0:
         return Equation.inside(term, {count: Equation.by_algebra(count, lowest)})
     lower = lowest if gap == 1 else canonical(count - 1)
@@ -234,7 +248,7 @@ def _with_factorials_aligned(claim: Term) -> Equation:
 
 
 def whole_powers(terms: Iterable[Term], samples: Samples) -> list[Term]:
-    """Powers whose base may be negative or 0, so that they are no exponentials."""
+    """The powers with a whole exponent whose base may be negative or 0. They cannot be written with exp."""
     powers = (p for term in terms for p in parts(term) if p.op == "pow" and not is_rational_operation(p))
     return [
         power

@@ -16,8 +16,11 @@ from ada_verify.proofs.search.numeric import fraction, is_ordinary, simple_fract
 from ada_verify.proofs.search.tactics.conditions import LOWER, UPPER, constant_bounds
 from ada_verify.proofs.search.terms import COMPARISONS, slack, variables
 
+# Interval arithmetic on a box works with this many bits.
 BITS = 256
-_BUDGETS = {0.0: 40, 1.1: 500, 3.5: 5000}  # pieces looked at, by the cost for each variable
+# There are three attempts. Each has a cost for each variable, and looks at no more than this many boxes.
+_BUDGETS = {0.0: 40, 1.1: 500, 3.5: 5000}
+# An irrational end of a range is rounded outward to a multiple of one over this.
 _GRID = 10**12
 
 
@@ -54,6 +57,7 @@ def is_settled(comparison: Term, box: Box) -> bool:
 
 
 def _cover(comparison: Term, whole: Box, budget: int) -> list[Box]:
+    """Boxes that cover `whole`, on each of which interval arithmetic proves the comparison."""
     done, pending = [], deque([(whole, 0)])
     order = list(whole)
     for _ in range(budget):
@@ -70,7 +74,7 @@ def _cover(comparison: Term, whole: Box, budget: int) -> list[Box]:
 
 
 def _middle(low: Fraction, high: Fraction) -> Fraction:
-    """A range over many orders of magnitude is halved by its exponents."""
+    """Where to split a range. One that spans many orders of magnitude is split near its geometric mean."""
     if low > 0 and high > 64 * low:
         return Fraction(low * 2 ** (int(high / low).bit_length() // 2))
     return (low + high) / 2

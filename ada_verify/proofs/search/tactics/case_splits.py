@@ -21,12 +21,14 @@ from ada_verify.proofs.search.tactics.conditions import LOWER, UPPER, bounds, co
 from ada_verify.proofs.search.tactics.derivatives import Quotient, quotients, usable_quotients
 from ada_verify.proofs.search.terms import ONE, ZERO, parts, size, trichotomy, variables
 
+# A domain is split at no more than this many turning points.
 _MOST_TURNS = 4
+# A turning point is located by this many bisections, which gives about 39 digits.
 _HALVINGS = 130
 
 
 def on_sign(goal: Goal, term: Term) -> Proof:
-    """Cases in which the term is strictly signed, or 0."""
+    """Split the goal into the cases in which the term is positive, negative or 0, as far as they occur."""
     sign = goal.samples.sign(term)
     return by_cases(goal, trichotomy(term)) if not sign.direction else _or_zero(goal, term, sign.direction)
 
@@ -40,14 +42,17 @@ def _or_zero(goal: Goal, term: Term, direction: int) -> Proof:
 
 
 def _at(goal: Goal, x: Term, point: Term) -> Proof:
-    """A strict claim may need a strict slope, which only an open side has."""
+    """Split the goal at x = point.
+
+    For a strict claim the point is a case of its own, since the slope may be strict only away from it.
+    """
     if goal.claim.op == "lt":
         return by_cases(goal, [x < point, point < x, equal(x, point)])
     return by_cases(goal, [x <= point, point <= x])
 
 
 def by_special_points(goal: Goal) -> Iterator[Attempt]:
-    """Points inside the domain at which a quotient or its slope is 0."""
+    """Split the goal at a point inside its domain where a quotient or its slope is 0."""
     found = []
     for x in variables(goal.claim):
         along = [quotient for quotient in usable_quotients(goal) if quotient.x == x]
@@ -74,7 +79,10 @@ def _distinct_inside(goal: Goal, x: Term, guesses: list[Term]) -> list[Term]:
 
 
 def _split_cost(quotient: Quotient, point: Term, there: Samples) -> float | None:
-    """The cost of a split at the point: least where the claim is tight and the quotient falls towards it."""
+    """The cost of a split at the point, or None if the quotient and its slope are not 0 there.
+
+    It is least where the quotient is 0 and falls towards the point from both sides.
+    """
     is_tight = there.vanishes(quotient.g)
     if not (is_tight or there.vanishes(quotient.slope)):
         return None
@@ -101,7 +109,7 @@ def _stationary(quotient: Quotient) -> tuple[Term, ...]:
 
 
 def by_other_cases(goal: Goal) -> Iterator[Attempt]:
-    """On the sign of a divisor or of a factor of a slope, and on which of two bounds is the tighter."""
+    """Split on the sign of a divisor or of a slope's factor, or on which of two bounds is the tighter."""
     points = goal.samples
     unclear: dict[Term, float] = {}
     for quotient in quotients(goal):
@@ -127,7 +135,10 @@ def by_other_cases(goal: Goal) -> Iterator[Attempt]:
 
 
 def by_turning_points(goal: Goal) -> Iterator[Attempt]:
-    """In one variable. A turning point with no simple value is bracketed, and left to an enclosure."""
+    """Split a goal in one variable where the slope changes sign.
+
+    A turning point with no simple value gets a narrow interval around it, which interval arithmetic settles.
+    """
     if len(goal.variables) != 1:
         return
     (x,) = goal.variables
@@ -140,7 +151,10 @@ def by_turning_points(goal: Goal) -> Iterator[Attempt]:
 
 
 def by_tails(goal: Goal) -> Iterator[Attempt]:
-    """In one variable, with slack: enclosures for the middle, and coarse bounds further out."""
+    """Split a goal in one variable, whose sides never meet, into a bounded middle and its tails.
+
+    Interval arithmetic can then settle the middle, and coarse bounds the tails.
+    """
     f = goal.claim.args[1]
     if len(goal.variables) != 1 or not goal.samples.sign(f).strict:
         return
@@ -180,7 +194,10 @@ def _turning_points(quotient: Quotient) -> list[Ball]:
 
 
 def _bracket(goal: Goal, x: Term, turn: Ball) -> list[Term]:
-    """The point itself if it is simple, or else the shortest decimals around it that settle the claim."""
+    """The turning point itself if it has a simple form, or else two short decimals around it.
+
+    The decimals are close enough for interval arithmetic to prove the claim between them.
+    """
     if not is_ordinary(turn):
         return []
     exact = Fraction(0) if abs(turn) < 1e-20 else simple_fraction(turn, 1e-20)

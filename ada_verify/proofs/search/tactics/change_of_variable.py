@@ -17,8 +17,11 @@ from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.tactics.piecewise import rewritten
 from ada_verify.proofs.search.terms import COMPARISONS, parts, replace, slack, unused_variable, variables
 
+# At most this many terms are considered as the new variable.
 _MOST_CANDIDATES = 24
+# This many of the best changes are offered to the search.
 _MOST_TRIED = 3
+# A change must lower the difficulty of the claim's hardest factor by at least this much.
 _LEAST_GAIN = 0.25
 
 

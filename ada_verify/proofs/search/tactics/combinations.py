@@ -19,7 +19,7 @@ _RELATIONS = (*COMPARISONS, "eq")
 
 
 class Combination(NamedTuple):
-    """`proof` shows the claim from `multiple` times the fact, and a goal about `rest`."""
+    """The claim's slack is `multiple` times the fact's, plus `rest`. `proof` argues from that."""
 
     cost: float
     proof: Proof
@@ -28,7 +28,10 @@ class Combination(NamedTuple):
 
 
 def from_fact(goal: Goal, fact: Term, unknowns: Collection[Term] = ()) -> Iterator[Combination]:
-    """Each proof has the fact as a hypothesis. With `unknowns`, only an atom that has one is removed."""
+    """Ways to prove the goal with the fact as a hypothesis.
+
+    If there are `unknowns`, the atom that is removed must mention one of them.
+    """
     if (
         goal.claim.op not in _RELATIONS
         or fact.op not in _RELATIONS

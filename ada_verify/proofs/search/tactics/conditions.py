@@ -41,13 +41,14 @@ class Bound:
 
 
 def _solved(goal: Goal, source: Term) -> Proof:
-    """z3 does best with the one condition, and the signs of the variables."""
+    """Prove a bound from the condition `source`. z3 does best with only that and the variables' ranges."""
     plain = [condition for condition in goal.given if _as_stated(condition) and len(condition.free) == 1]
     few = Goal.of(goal.claim, [source, *plain])
     return (yield from decided(few if few.is_plausible else goal))
 
 
 def _as_stated(condition: Term) -> list[Bound]:
+    """The bounds that a comparison gives with no solving, because a variable stands alone on one side."""
     if condition.op not in COMPARISONS:
         return []
     left, right = condition.args
@@ -74,7 +75,7 @@ def _bounds_from(condition: Term, x: Term, given: tuple[Term, ...]) -> list[Boun
 
 
 def bounds(goal: Goal, x: Term) -> list[Bound]:
-    """All that the conditions give, but for those that a constant bound makes needless."""
+    """The bounds on x in the conditions. Of the constant ones, only the tightest on each side is kept."""
     found = [bound for condition in goal.given for bound in _bounds_from(condition, x, goal.given)]
     kept = [bound for bound in found if bound.end.free]
     for side in (LOWER, UPPER):
@@ -122,7 +123,7 @@ def by_simpler_conditions(goal: Goal) -> Proof | None:
 
 
 def _by_solving(goal: Goal) -> Proof | None:
-    """Replace a condition with constant bounds on a variable that say as much."""
+    """Replace a condition by equivalent constant bounds on one variable."""
     for condition in goal.given:
         if any(len(condition.free) == 1 for _ in _as_stated(condition)):
             continue

@@ -73,7 +73,7 @@ def by_both_inequalities(goal: Goal) -> Iterator[Attempt]:
 
 
 def by_contradiction(goal: Goal) -> Iterator[Attempt]:
-    """One condition fails wherever the others hold."""
+    """Show that the conditions are impossible, because one of them fails wherever the others hold."""
     if goal.claim == FALSE:
         for condition in reversed(goal.given):
             if condition.op in (*COMPARISONS, "eq", "not"):

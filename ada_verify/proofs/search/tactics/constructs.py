@@ -110,7 +110,10 @@ def _from(goal: Goal, other: Term) -> Proof:
 
 
 def _under_premise(goal: Goal) -> Proof:
-    """The elementary parts of the premise become conditions. Between integers, < becomes a gap of 1."""
+    """Prove an implication, with the elementary parts of its premise as further conditions.
+
+    If the last of them is i < n between integers, it is strengthened to i <= n - 1.
+    """
     premise, conclusion = goal.claim.args
     plain = [part for part in conditions(premise) if is_elementary(part)]
     rest = [part for part in conditions(premise) if part not in plain]
@@ -187,7 +190,7 @@ def by_closed_sums(goal: Goal) -> Iterator[Attempt]:
 
 
 def by_unknowns(goal: Goal) -> Iterator[Attempt]:
-    """Each construct that is left counts as an unknown, once like ones are written in terms of each other."""
+    """Write like constructs in terms of each other, and then prove the goal with a variable for each."""
     try:
         equation = summation.aligned(goal.claim, goal.samples).then(Evaluation(goal.given).of)
     except Undetermined as question:
@@ -236,6 +239,7 @@ def _directly(goal: Goal) -> Proof:
 def _at_constructs(
     goal: Goal, equation: Equation, letters: dict[Term, Term], proof: Proof, why: str
 ) -> Proof:
+    """From a proof about the letters, prove the goal about the constructs that they stand for."""
     theorem = instantiate((yield from proof), {letter: term for term, letter in letters.items()})
     for term in letters:
         if (term >= 1) in theorem.hypotheses:

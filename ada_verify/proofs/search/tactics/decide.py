@@ -21,14 +21,19 @@ from ada_verify.proofs.search.polynomials import canonical, coefficients, is_rat
 from ada_verify.proofs.search.sample_points import samples
 from ada_verify.proofs.search.terms import COMPARISONS, TRANSCENDENTAL, compare, parts, size, slack
 
-_QUICK, _THOROUGH = 8_000, 400_000
+# A first try gives z3 this many of its own steps.
+_QUICK = 8_000
+# A later try gives it this many.
+_THOROUGH = 400_000
+# z3 is told each irrational constant to this many digits.
 _DIGITS = 24
 _IRRATIONAL = (*TRANSCENDENTAL, "pi", "pow", "sqrt")
+# z3 is told the order of each pair of values of exp, log and Phi only if there are at most this many.
 _MOST_PAIRED = 5
 
 
 def at_once(goal: Goal) -> Theorem | None:
-    """The proofs that cost next to nothing."""
+    """A proof that costs almost nothing, if there is one: a condition, an enclosure or linear arithmetic."""
     claim = goal.claim
     if claim in goal.given:
         return assume(claim)
@@ -71,7 +76,7 @@ def is_algebraic(term: Term) -> bool:
 def by_arithmetic(goal: Goal) -> Iterator[Attempt]:
     algebraic = is_algebraic(goal.claim)
     linked = not algebraic and not all(map(is_algebraic, goal.given))
-    # z3 could often undo an exponential unseen. A reader is better served by a step that takes logarithms.
+    # z3 could often remove an exponential by itself, but a step that takes logarithms is easier to read.
     linked = linked and not any(part.op == "exp" and part.free for part in parts(goal.claim))
     yield Attempt(0 if algebraic or linked or size(goal.claim) < 12 else 1.5, _explained(goal, _QUICK))
     yield Attempt(3 if algebraic else 7, _explained(goal, _THOROUGH))
@@ -88,7 +93,10 @@ def _explained(goal: Goal, effort: int) -> Proof:
 
 
 def _by_squaring(goal: Goal, condition: Term) -> Proof:
-    """z3 squares a condition unseen. Where the claim rests on that, it becomes a step of its own."""
+    """Prove the goal by squaring a condition that has a root, as a printed step of its own.
+
+    z3 could do without that step, but a reader could not.
+    """
     roots = [part for part in parts(condition) if part.op == "sqrt" and part.free]
     if condition.op not in COMPARISONS or len(roots) != 1 or roots[0] in parts(goal.claim):
         raise ProofError("there is no root to remove")
@@ -104,7 +112,7 @@ def _by_squaring(goal: Goal, condition: Term) -> Proof:
 
 
 def decided(goal: Goal, effort: int = 5 * _QUICK) -> Proof:
-    """By z3, told how exp, log and Phi order their values, and what they are at constants."""
+    """Prove the goal by z3, which is told that exp, log and Phi increase, and their values at constants."""
     facts = [assume(condition) for condition in goal.given]
     with suppress(KernelError):
         return _by_z3(goal.claim, facts, effort)

@@ -1,4 +1,4 @@
-"""Inequalities from derivatives: a function is least at the end that it falls towards.
+"""Inequalities from derivatives: a monotone function is least at one end of its range.
 
 The function is first divided by the coefficient of one of its atoms, so that differentiating removes a
 logarithm, an exponential or a power, and the goal about the slope is simpler than the goal itself.
@@ -40,7 +40,10 @@ INNER = variable("_inner")
 
 @dataclass(frozen=True)
 class Segment:
-    """The goal's conditions, with only these bounds kept of those on x. It holds every point on the way."""
+    """The goal's conditions, where of the bounds on x only `bounds` are kept.
+
+    They must hold at every point between x and the end that the argument starts from.
+    """
 
     goal: Goal
     x: Term
@@ -90,12 +93,12 @@ class Segment:
         return general(aside(continuous), self.x), general(aside(smooth), self.x)
 
     def at_end(self, g: Term, bound: Bound) -> Theorem:
-        """Where x is at the bound, g has its value there."""
+        """The theorem that if x equals the bound's end, then g equals g at that end."""
         there = equal(self.x, bound.end)
         return discharge(there, replaced(g, assume(there)))
 
     def close(self, theorem: Theorem) -> Proof:
-        """The theorem under the goal's own conditions."""
+        """Turn a theorem under the segment's conditions into one under the goal's own."""
         for condition, pair in self._implied.items():
             if condition in theorem.hypotheses and condition not in self.goal.given:
                 theorem = cut(theorem, linearly(condition, *(yield from proofs(self.goal, pair))))
@@ -104,7 +107,10 @@ class Segment:
 
 @dataclass(frozen=True)
 class Monotonicity:
-    """That g is regular and its slope has one sign, as implications in the variable x."""
+    """Theorems that g is continuous, is differentiable and has a slope of one sign.
+
+    Each has the conditions on x as its premises, so it can be used at any point.
+    """
 
     g: Term
     x: Term
@@ -121,7 +127,11 @@ class Monotonicity:
 def ordered(
     f: Term, a: Term, b: Term, sign: Sign, known: Sequence[Theorem], facts: Sequence[Theorem], inner: Term
 ) -> Theorem:
-    """`known` says of the variable `inner` that f is continuous, is smooth and has a slope of this sign."""
+    """By the mean value theorem, if a < b then f(a) and f(b) are in the order that `sign` gives.
+
+    `known` are three theorems about the variable `inner`: that f is continuous there, is differentiable
+    there, and has a slope of this sign. `facts` show that every point between a and b meets their premises.
+    """
     rule = mean_value(f, a, b)
     premises, somewhere = rule.conclusion.args
     regularity = [
@@ -143,7 +153,7 @@ _OUTER = variable("_outer")
 
 @dataclass(frozen=True)
 class Quotient:
-    """The right side of a goal in normal form over `divisor`, as a function of x."""
+    """The right side of a goal 0 <= f, divided by `divisor`, and seen as a function g of x."""
 
     goal: Goal
     x: Term
@@ -192,7 +202,10 @@ class Quotient:
 
 @cache
 def quotients(goal: Goal) -> list[Quotient]:
-    """A divisor may yet be 0 or negative somewhere."""
+    """The ways to divide the goal's right side before differentiating it, in each variable.
+
+    A divisor here may be 0 or negative at some points. `usable_quotients` keeps only the positive ones.
+    """
     found = []
     for x in variables(goal.claim):
         functions = sum(p.op in ("log", "exp", "Phi", "sqrt") and p.mentions(x) for p in parts(goal.claim))
@@ -201,7 +214,10 @@ def quotients(goal: Goal) -> list[Quotient]:
 
 
 def _divisors(goal: Goal, x: Term) -> dict[Term, float]:
-    """Each costs more for every logarithm and Phi that it leaves in the derivative."""
+    """Divisors that would make the derivative in x simpler, each with a cost.
+
+    The cost grows with the number of logarithms and values of Phi that would remain in the derivative.
+    """
     f, found = goal.claim.args[1], {ONE: 0.0}
     hard = []
     for atom in (atom for atom in atoms(f) if atom.mentions(x)):
@@ -221,7 +237,10 @@ def usable_quotients(goal: Goal) -> list[Quotient]:
 
 
 def towards(quotient: Quotient, side: int, end: Bound | None) -> tuple[Segment, Sign] | None:
-    """The segment that stops only at this end on that side, if the quotient falls all the way to it."""
+    """The segment that reaches `end` on this side, and the slope's sign on it.
+
+    It is None unless the quotient decreases all the way towards that end.
+    """
     others = [bound for bound in bounds(quotient.goal, quotient.x) if bound.side != side]
     segment = Segment(quotient.goal, quotient.x, (*others, *([end] if end else [])))
     if quotient.goal.samples.sign(quotient.slope).direction != -side and not _is_flat(quotient):
@@ -282,7 +301,11 @@ def by_concavity(goal: Goal) -> Iterator[Attempt]:
 
 
 def _from_both_ends(quotient: Quotient, segment: Segment) -> Proof:
-    """A slope that is positive at x is so from the lower end on, and a negative one stays so to the upper."""
+    """A concave function is least at one of its ends.
+
+    If its slope at x is not negative, it rises all the way from the lower end to x. Otherwise it falls all
+    the way from x to the upper end.
+    """
     x, g, (low, high) = quotient.x, quotient.g, segment.bounds
     bend = yield from segment.monotonicity(quotient.slope, _FALLING, inside=True)
     regular = yield from segment.regularity(g, closed_at=segment.bounds)

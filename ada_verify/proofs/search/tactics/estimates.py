@@ -26,17 +26,20 @@ from ada_verify.proofs.search.polynomials import (
 )
 from ada_verify.proofs.search.terms import ONE, ZERO, compare, conditions, replace, signed, slack
 
+# Logarithms are joined only if the ratio of their coefficients has terms of at most this size.
 _LARGEST_POWER = 12
 
 
 class Decomposition(NamedTuple):
+    """A way to write a term as rest + weight * part, where `part` is one logarithm or one exponential."""
+
     rest: Term
     weight: Term
     part: Term
 
 
 def log_decompositions(f: Term) -> list[Decomposition]:
-    """Logarithms whose coefficients are multiples of each other, as one logarithm."""
+    """The ways to join logarithms of f, whose coefficients are multiples of each other, into one."""
     weights = {atom: coefficients(f, atom) for atom in atoms(f) if atom.op == "log"}
     linear = {atom: found[1] for atom, found in weights.items() if max(found, default=0) == 1}
     found_for: dict[frozenset[Term], Decomposition] = {}
@@ -79,10 +82,13 @@ def _joined(powers: Powers) -> Term:
 
 u = variable("u")
 _BELOW, _ABOVE = -1, 1
+# At most this many bounds are tried on each side of each function.
 _MOST_TRIED = 3
 
 
 class Approximant(NamedTuple):
+    """A bound on a function of u, which holds where `condition` does."""
+
     bound: Term
     condition: Term = TRUE
 
@@ -158,7 +164,7 @@ _FUNCTIONS = {"exp": exp, "log": log, "Phi": Phi}
 
 
 def _polynomials(f: Term) -> Iterator[tuple[Term, dict[int, Term]]]:
-    """Each part that has bounds, with the coefficients of its powers in f."""
+    """Each exp, log or Phi in f that has standard bounds, with the coefficients of its powers in f."""
     joined = {
         decomposition.part: {0: decomposition.rest, 1: decomposition.weight}
         for decomposition in (*log_decompositions(f), *exp_decompositions(f))
@@ -188,7 +194,7 @@ def by_estimates(goal: Goal) -> Iterator[Attempt]:
 
 
 def _candidates(goal: Goal, part: Term, side: int) -> list[Approximant]:
-    """The standard bounds, and the function's value at the end of its argument's range."""
+    """The standard bounds, and the constant bound from the end of its argument's range."""
     coarsest, *finer = _ESTIMATES[part.op, side]
     values = [value.mid() for value in goal.samples.values(part.args[0]) if value.is_finite()]
     end = (max if side == _ABOVE else min)(values, default=None)
@@ -203,7 +209,7 @@ def _candidates(goal: Goal, part: Term, side: int) -> list[Approximant]:
 
 
 def _rounded(value: Ball, side: int) -> Fraction:
-    """Outward, to three digits."""
+    """The value to three digits, rounded up if `side` is 1 and down if it is -1."""
     unit = Fraction(10) ** (floor(log10(abs(float(value)))) - 2)
     return (round(fraction(value) / unit) + side) * unit
 

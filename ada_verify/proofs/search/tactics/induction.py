@@ -19,7 +19,10 @@ from ada_verify.proofs.search.terms import conditions, constructs_in, is_element
 
 
 def by_induction(goal: Goal) -> Iterator[Attempt]:
-    """From each lower bound of each count. Failing that, the first value is taken apart from the rest."""
+    """Induction on each count, from each of its lower bounds.
+
+    A costlier attempt proves the first value separately, which lets the induction start one later.
+    """
     if goal.claim.op == "implies":
         return
     if is_elementary(goal.claim):
@@ -47,7 +50,11 @@ def _starts(goal: Goal, n: Term) -> list[Term]:
 
 
 def _from_start(goal: Goal, n: Term, start: Term) -> Proof:
-    """The conditions on n that the start does not give are carried along as a premise."""
+    """Induction on n from `start`.
+
+    A condition on n that does not follow from n >= start, such as an upper bound, becomes a premise of the
+    claim that is proved by induction.
+    """
     others = tuple(condition for condition in goal.given if not condition.mentions(n))
     later = Goal(goal.claim, (*others, *conditions(from_start(start, n))))
     carried = all_of(*(c for c in goal.given if c.mentions(n) and not Goal(c, later.given).is_plausible))

@@ -33,7 +33,7 @@ def is_whole(term: Term, given: tuple[Term, ...]) -> bool:
 
 
 def wholeness(term: Term) -> Theorem:
-    """That a term which `is_whole` is an integer."""
+    """The theorem that a term is an integer, for a term that satisfies `is_whole`."""
     match term.op, term.args:
         case "var", _:
             return assume(integer(term))
@@ -49,7 +49,7 @@ def wholeness(term: Term) -> Theorem:
 
 
 def by_rounding(goal: Goal) -> Iterator[Attempt]:
-    """An integer above -1 is not negative, and a strict condition between integers has a gap of 1."""
+    """Use that an integer above -1 is not negative, or that integers a < b satisfy a + 1 <= b."""
     if _relaxed(goal).is_plausible:
         return
     f = goal.claim.args[1]
@@ -73,7 +73,10 @@ def _with_gap(goal: Goal, condition: Term, whole: Term) -> Proof:
 
 
 def by_integers(goal: Goal) -> Iterator[Attempt]:
-    """Cut between two integers where the claim fails for real numbers, or take off the first value."""
+    """Split an integer's range between two neighbouring values.
+
+    The split leaves out a gap in which the claim fails for real numbers, or else separates the first value.
+    """
     whole = [x for x in variables(goal.claim) if integer(x) in goal.given]
     relaxed = _relaxed(goal)
     for x in whole:

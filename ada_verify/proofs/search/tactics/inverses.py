@@ -16,7 +16,10 @@ from ada_verify.proofs.search.terms import ZERO, compare
 
 
 def _sides(goal: Goal) -> Iterator[tuple[Term, Term, Term]]:
-    """For each atom that stands in two of its powers: it, and the claim as `lesser` against `greater`."""
+    """Each root or exponential that occurs in exactly two powers, and the claim as lesser <= greater.
+
+    Each of those two sides has one of the powers.
+    """
     f = goal.claim.args[1]
     for atom in reversed(atoms(f)):
         if atom.op in ("sqrt", "exp") and len(weights := coefficients(f, atom)) == 2:
@@ -35,7 +38,7 @@ def by_inverting(goal: Goal) -> Iterator[Attempt]:
     for atom, lesser, greater in _sides(goal):
         sides.setdefault((lesser, greater), atom)
     for rank, ((lesser, greater), atom) in enumerate(sides.items()):
-        # A logarithm or a Phi among the coefficients would only be buried deeper.
+        # A logarithm or a Phi on either side would end up inside another function, which seldom helps.
         buries = any(p.op in ("log", "Phi") and p.free for side in (lesser, greater) for p in atoms(side))
         buries = buries or (atom.op == "exp" and len(exponential_terms(goal.claim.args[1])) > 2)
         cost = ((0.9 if buries else 0.3) if atom.free else 2.5) + 0.2 * rank
@@ -75,7 +78,7 @@ def _from_sides(goal: Goal, lesser: Term, greater: Term, needed: list[Term], why
 
 
 def _as_claimed(goal: Goal, compared: Theorem, weight: Term | None = None) -> Proof:
-    """The goal, whose right side is the comparison's slack, times `weight` if there is one."""
+    """Prove the goal 0 <= f from a comparison whose slack is f, or f over the positive `weight`."""
     f, (lesser, greater) = goal.claim.args[1], compared.conclusion.args
     facts = [compared] + ([] if weight is None else [(yield goal.needs(weight > 0))])
     identity = yield from identical(
@@ -100,7 +103,7 @@ def _exponentiated(goal: Goal, decomposition: Decomposition, direction: int) -> 
 
 
 def _under_phi(goal: Goal) -> Iterator[Attempt]:
-    """For a claim that compares one value of Phi with another, or with 1/2."""
+    """Compare the arguments, if the claim compares one value of Phi with another or with 1/2."""
     f = goal.claim.args[1]
     arguments = [atom.args[0] for atom in atoms(f) if atom.op == "Phi"]
     if len(arguments) not in (1, 2):

@@ -17,14 +17,21 @@ from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.tactics.combinations import from_fact
 from ada_verify.proofs.search.terms import COMPARISONS, conditions, is_elementary, parts, slack, variables
 
+# A use of a lemma is tried early only if it lowers the claim's difficulty by more than this.
 _LEAST_GAIN = 0.5
-_MOST_MATCHES, _MOST_USED = 40, 6
+# At most this many matches of a lemma to a goal are examined.
+_MOST_MATCHES = 40
+# At most this many of them are offered to the search.
+_MOST_USED = 6
 
 Values = dict[Term, Term]
 
 
 class Proved(NamedTuple):
-    """Only `free` are matched to the goal. The statement's other variables are the goal's own."""
+    """An earlier statement, with its theorem.
+
+    Terms of the goal may be put for the variables in `free`. Any other variable is the goal's of that name.
+    """
 
     name: str
     statement: Statement
@@ -64,7 +71,7 @@ def _using(goal: Goal, lemma: Proved, values: Values, proof: Proof) -> Proof:
 
 
 def _instances(lemma: Proved, goal: Goal) -> Iterator[Values]:
-    """Each choice of arguments, among those that matching suggests, at which the conditions seem to hold."""
+    """Values for the lemma's variables, found by matching, at which its conditions seem to hold."""
     letters = {x: variable(f"_{x.label}") for x in lemma.free}
     pattern = substitute(lemma.statement.conclusion, letters)
     patterns = [
@@ -102,7 +109,10 @@ def _matches(
 
 
 def _matched(pattern: Term, target: Term, letters: set[Term]) -> Values | None:
-    """By shape. Where the shapes of two polynomials differ, and one letter is open, it is solved for."""
+    """Values for the letters that turn the pattern into the target, or None.
+
+    If the two differ in shape and only one letter is unknown, their equation is solved for that letter.
+    """
     unknown = [letter for letter in letters if pattern.mentions(letter)]
     if not unknown or target.sort != pattern.sort:
         return {} if pattern == target else None

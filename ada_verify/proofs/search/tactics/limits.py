@@ -1,7 +1,8 @@
-"""A function that falls towards an end where it has no value is not negative if its limit is not.
+"""Proving that a function is not negative, because it decreases towards a limit that is not negative.
 
-The kernel has no limits. So the function is shown to be at least -C/x far out, or -C times the distance
-to a finite end, and a negative value anywhere would contradict that at some point further on.
+The limit is at infinity, or at an end where the function has no value. The kernel has no rule for such
+limits. So the function is shown to be at least -C/x far out, or at least -C times the distance to a finite
+end. A negative value anywhere would contradict that bound at some point further on.
 """
 
 from collections.abc import Iterator
@@ -18,11 +19,14 @@ from ada_verify.proofs.search.tactics.conditions import LOWER, UPPER, Bound, bou
 from ada_verify.proofs.search.tactics.derivatives import Quotient, Segment, towards, usable_quotients
 from ada_verify.proofs.search.terms import compare, replace
 
+# These values of the constant C are tried, in turn.
 _SCALES = (4, 100)
 
 
 @dataclass(frozen=True)
 class _Approach:
+    """The way in which x nears the end on one side, or infinity if `end` is None. `scale` is the C above."""
+
     x: Term
     side: int
     end: Bound | None
@@ -48,7 +52,7 @@ class _Approach:
         return self.before(self.step(self.end.end, Fraction(-1, self.scale)), y, strict=False)
 
     def beyond(self, deficit: Term) -> Term:
-        """A near point past x, at which `scale` times the distance is less than the deficit."""
+        """A point between x and the end, where `scale` times the distance to the end is below `deficit`."""
         if self.end is None:
             return self.step(as_term(0), abs(self.x) + self.scale + self.scale / deficit)
         gap = smaller(smaller(self.distance(self.x), deficit / self.scale), Fraction(1, self.scale)) / 2

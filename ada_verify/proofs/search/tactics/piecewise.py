@@ -1,4 +1,4 @@
-"""Removing what the other tactics cannot see through: equations, alternatives, abs, min, max and rounding."""
+"""Removing what the other tactics cannot handle: equations, alternatives, abs, min, max and rounding."""
 
 from collections.abc import Iterator
 
@@ -114,7 +114,8 @@ def _piece(goal: Goal, part: Term, values: dict[Term, Term]) -> Proof:
     proved = []
     for case, value in values.items():
         equation = deduce(equal(part, value), assume(case), about=part.args)
-        # |u| <= c is u <= c and -u <= c, each everywhere. A needless condition only gets in the way.
+        # To prove |u| <= c, both u <= c and -u <= c can be proved everywhere. The sign of u is then left out
+        # of the conditions, where it would only make the goal harder.
         is_free = not any(part in parts(condition) for condition in goal.given)
         is_needless = (
             is_free and not is_algebraic(case) and goal.samples.allow(replace(goal.claim, {part: value}))
@@ -125,7 +126,7 @@ def _piece(goal: Goal, part: Term, values: dict[Term, Term]) -> Proof:
 
 
 def _named(goal: Goal, rounded: Term) -> Proof:
-    """All that matters of a floor or a ceiling is that it is the integer next to its argument."""
+    """Prove the goal with a variable for the floor or ceiling, known only to be the integer next to it."""
     m, (u,) = unused_variable("mjk", [goal.claim, *goal.given]), rounded.args
     known = [integer(m), *((m <= u, u - 1 < m) if rounded.op == "floor" else (u <= m, m < u + 1))]
     general = [replace(condition, {rounded: m}) for condition in goal.given]
@@ -135,7 +136,11 @@ def _named(goal: Goal, rounded: Term) -> Proof:
 
 
 def _vanishing_factor(goal: Goal, base: Term, power: Term) -> Term | None:
-    """A power is an exponential only where its base is not 0, and is 0 there only if its exponent is not."""
+    """A factor that may be 0, of the base or, if the base is 0, of the exponent.
+
+    The power can be written with exp only where its base is not 0, and 0^y is 0 only where y is not. So the
+    goal is split on this factor.
+    """
     simple = normal_form(base, goal.samples).right
     if simple == ZERO:
         simple = normal_form(power, goal.samples).right

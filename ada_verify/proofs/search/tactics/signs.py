@@ -1,4 +1,4 @@
-"""The sign of a term from the signs of its parts, and factoring to give it parts."""
+"""The sign of a term from the signs of its parts, and factoring a term so that it has such parts."""
 
 from fractions import Fraction
 
@@ -14,11 +14,12 @@ from ada_verify.proofs.search.polynomials import canonical, is_rational_operatio
 from ada_verify.proofs.search.sample_points import Samples
 from ada_verify.proofs.search.terms import COMPARISONS, ONE, ZERO, compare, signed, size, slack
 
+# Rearranging a claim is a printed step only if the claim has at least this many parts.
 _WORTH_SHOWING = 12
 
 
 def by_form(goal: Goal) -> Proof | None:
-    """For a claim that compares a term with 0."""
+    """Prove a comparison of a term with 0 from the signs of the term's operands."""
     claim = goal.claim
     if claim.op not in COMPARISONS or ZERO not in claim.args:
         return None
@@ -69,7 +70,7 @@ def _from_parts(goal: Goal, term: Term, needed: list[Term]) -> Proof:
 
 
 def _by_sign_of_one(goal: Goal, term: Term, direction: int) -> Proof:
-    """The other factor has the right sign wherever the simpler one is not 0."""
+    """Split on the sign of the simpler factor, and prove the other factor's sign where that one is not 0."""
     known, other = sorted(term.args, key=size) if term.op == "mul" else term.args[::-1]
     usual = goal.samples.sign(known).direction
     facts = [(yield goal.needs(signed(known, usual, strict=False)))] if usual else []

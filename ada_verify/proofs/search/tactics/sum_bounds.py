@@ -34,7 +34,9 @@ from ada_verify.proofs.search.terms import (
     slack,
 )
 
+# At most this many bounds on each sum are offered to the search.
 _MOST_TRIED = 2
+# Term i is compared with the integral from i + shift to i + shift + 1, for each of these shifts.
 _SHIFTS = [Fraction(0), Fraction(-1), Fraction(-1, 2)]
 
 
@@ -47,7 +49,10 @@ def _from_bound(goal: Goal, bound: Theorem, why: str) -> Proof:
 
 
 def by_integral_test(goal: Goal) -> Iterator[Attempt]:
-    """After the first few, each term lies on one side of the summand's integral over a unit near it."""
+    """Compare each term of a sum with the summand's integral over a nearby interval of length 1.
+
+    Up to three terms at the start are kept as they are.
+    """
     for series in sums_in(goal) if goal.claim.op in COMPARISONS else ():
         if not is_elementary(series.summand):
             continue
@@ -75,7 +80,7 @@ def by_integral_test(goal: Goal) -> Iterator[Attempt]:
 
 
 def _gain(goal: Goal, series: FiniteSum) -> Term:
-    """How the claim's slack changes as the sum rises from 1/2 to 1."""
+    """The change in the claim's slack as the sum goes from 1/2 to 1. Its sign says which bound is needed."""
     low, high = (replace(slack(goal.claim), {series.term: as_term(each)}) for each in (Fraction(1, 2), 1))
     return high - low
 
@@ -85,7 +90,7 @@ def _telescoping(goal: Goal, rule: Theorem, why: str) -> Proof:
 
 
 def by_tail_bounds(goal: Goal) -> Iterator[Attempt]:
-    """A sum of binomial weights over a tail is at most their whole sum against a function that covers it."""
+    """Bound a binomial tail by the mean of a function that is at least 1 on the tail and never negative."""
     for series in sums_in(goal) if goal.claim.op in COMPARISONS else ():
         if (found := series.binomial_weight()) is None:
             continue
@@ -107,7 +112,7 @@ def by_tail_bounds(goal: Goal) -> Iterator[Attempt]:
 
 
 def _covers(goal: Goal, series: FiniteSum, n: Term, x: Term, y: Term) -> Iterator[tuple[str, Term]]:
-    """Functions of the index that are not negative, and at least 1 beyond the thresholds."""
+    """Functions of the index that are never negative and at least 1 on the tail, each with its method."""
     i, points = series.i, goal.samples
     tests = [part for part in parts(series.summand) if part.op in (*COMPARISONS, "eq")]
     thresholds = [root for test in tests for root in roots(slack(test), i)]

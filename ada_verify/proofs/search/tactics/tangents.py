@@ -1,6 +1,7 @@
 """A function that lies above its tangents is least where its derivative is 0.
 
-The point of contact is a new variable while the tangent is compared, which keeps its roots out of the way.
+The function is compared with its tangent at a new variable w, and the minimiser is put for w only at the end.
+That keeps the minimiser's square roots out of the comparison.
 """
 
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from ada_verify.proofs.search.terms import compare, parts, replace, unused_varia
 
 
 def may_be_an_optimum(claim: Term) -> bool:
-    """Whether one side has a root of some variables, and the other has a further variable."""
+    """Whether it looks like 2 sqrt(a b) <= a/s + b s: a root on one side, a further variable opposite."""
     return claim.op == "le" and any(
         other.free - bound.free
         and part.free

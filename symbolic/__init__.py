@@ -23,6 +23,7 @@ READING_ORDER = (
     "transfer.theorem_5_error",
     "transfer.lemma_7_gap",
     "sharp.tail_bound",
+    "sharp.gap_moment",
     "sharp.centred_bound",
     "sharp.centred_generalisation",
     "vault.soundness",

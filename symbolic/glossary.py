@@ -1,7 +1,8 @@
 """How reports write and explain each definition. Nothing here takes part in a proof."""
 
 from ada_verify import bounds
-from ada_verify.proofs.language import REAL, Level, Phi, all_of, chosen_sorts, distributions, exp, functions
+from ada_verify.bounds.sharp import counted_rounds
+from ada_verify.proofs.language import REAL, Level, all_of, chosen_sorts, distributions, functions
 from ada_verify.proofs.language import image, is_ratio, joint, log, name_letter, name_sort, normal_density
 from ada_verify.proofs.language import notate, phi, shorthand, sqrt, usually_called, variable
 
@@ -21,10 +22,10 @@ from .information.likelihood import entropy
 from .information.pinsker import total_variation
 from .probability import finite_supports as finite
 from .probability.azuma import W, records_from, steady, surplus
+from .probability.normal_tail import miss_factor
 from .probability.worst_query import complement, worst_query
-from .sharp.conditioning import shown_clipped
-from .sharp.parabola import first_root, high, low, mean_part, second_root
-from .sharp.reference_run import reference_run
+from .sharp import rounds_that_miss, stretching
+from .sharp.accuracy import shown_clipped
 from .sharp.tail_bound import scaled
 from .variables import (
     OUTCOME,
@@ -313,13 +314,6 @@ shorthand(
     "The log likelihood ratio at r of two normal distributions with means a and b.",
 )
 shorthand(
-    "normal_ratio",
-    [m, r],
-    exp(m * r - m**2 / 2),
-    r"Y_{#0}\left(#1\right)",
-    "The likelihood ratio at r of N(m, 1) to N(0, 1).",
-)
-shorthand(
     "entropy",
     [u],
     entropy(u),
@@ -381,27 +375,17 @@ shorthand(
     r"\mathrm{profile}\left(#0, #1\right)",
     "The exact delta of Gaussian differential privacy with this mu, at this epsilon.",
 )
-shorthand(
-    "outside",
-    [c, low, high],
-    Phi(low - c) + Phi(c - high),
-    r"\mathrm{out}\left(#0\right)",
-    "The probability that a draw from N(c, 1) falls outside the interval from low to high.",
-)
-
-_spread = sqrt(first_root * second_root - 1)
-
 # Each is named before any that it contains.
 for name, term in [
     ("C", bounds.noise_tail.at()),
     ("G", bounds.tail_gap.at(mu=bounds.transcript_mu.at())),
-    ("G", bounds.centred_gap.at(mu=bounds.transcript_mu.at())),
-    ("m", bounds.transcript_mu.at() / 2),
+    ("alpha", bounds.centred_bound.at()),
+    ("N", counted_rounds),
     ("mu", bounds.transcript_mu.at()),
-    ("tau", (first_root + second_root - 2) / (4 * _spread)),
-    ("s", _spread),
-    ("d", mean_part),
-    ("R", reference_run),
+    ("B", miss_factor),
+    ("s", rounds_that_miss.slope),
+    ("p", stretching.share),
+    ("kappa", stretching.growth),
     ("lambda", votes.rate),
     ("sigma_0", bounds.optimal_sigma.at()),
     ("sigma_0", bounds.theorem_5_sigma.at()),

@@ -33,8 +33,9 @@ from ada_verify.bounds.sampling import (
 )
 from ada_verify.bounds.sharp import (
     centred_bound,
-    centred_gap,
     centred_generalisation,
+    gap_moment,
+    likely_gap,
     noise_tail,
     tail_bound,
     tail_gap,
@@ -50,10 +51,10 @@ from ada_verify.bounds.transfer import (
 
 __all__ = [
     "centred_bound",
-    "centred_gap",
     "centred_generalisation",
     "error_at_sigma",
     "expected_error",
+    "gap_moment",
     "gaussian_kl",
     "gaussian_max",
     "gaussian_max_simple",
@@ -64,6 +65,7 @@ __all__ = [
     "lemma_7_error",
     "lemma_7_probability",
     "lemma_7_samples",
+    "likely_gap",
     "markov",
     "noise_tail",
     "nonadaptive_error",

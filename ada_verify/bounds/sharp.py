@@ -1,16 +1,14 @@
-"""Error bounds that hold with probability 1 - beta, found by conditioning on failure.
+"""Bounds for the Gaussian mechanism that are sharper than the notes'.
 
-Each is a noise term plus a generalisation term. The bound is valid at every value of `z`, `epsilon`,
-`low` and `high` in its domain, so a search may choose them loosely.
+Each is valid at every value of `z`, `epsilon` and `theta` in its domain, so a search may choose them loosely.
 """
 
 from ada_verify.bounds.formula import Formula
 from ada_verify.bounds.gaussian import transcript_mu
 from ada_verify.bounds.information import gaussian_profile
-from ada_verify.kernel.syntax import Phi, exp, phi, reals, sqrt
-from ada_verify.kernel.terms import Operand, Term
+from ada_verify.kernel.syntax import Phi, exp, log, phi, reals, smaller, sqrt
 
-n, k, sigma, beta, mu, z, epsilon, low, high = reals("n k sigma beta mu z epsilon low high")
+n, k, sigma, beta, mu, z, epsilon, theta = reals("n k sigma beta mu z epsilon theta")
 
 _GAME = [n > 0, k >= 1, sigma > 0]
 _RISK = [beta > 0, beta <= 1]
@@ -25,36 +23,30 @@ tail_gap = Formula(
     [*_RISK, mu > 0],
 )
 
-
-def _centred_gap() -> Term:
-    """tau + E[((Y - 1)^2/(4s) + s/4 - tau Y)_+]/beta, for Y = exp(mZ - m^2/2) and m = mu/2.
-
-    s and tau are set by the two values of Z, `low` and `high`, at which the quadratic in Y vanishes.
-    """
-    m = mu / 2
-    first, second = (exp(m * root - m**2 / 2) for root in (low, high))
-    s = sqrt(first * second - 1)
-
-    def outside(centre: Operand) -> Term:
-        return Phi(low - centre) + Phi(centre - high)
-
-    excess = exp(m**2) * outside(2 * m) - (first + second) * outside(m) + first * second * outside(0)
-    return (first + second - 2) / (4 * s) + excess / (4 * s) / beta
-
-
-# The generalisation term of the Gaussian mechanism.
-centred_gap = Formula(
-    [mu, beta, low, high], _centred_gap(), [*_RISK, mu > 0, low <= high, low + high > mu / 2]
-)
-
 tail_bound = Formula(
     [n, k, sigma, beta, z, epsilon],
     sigma * noise_tail.at() + tail_gap.at(mu=transcript_mu.at()),
     [*_GAME, *_RISK, z >= 0],
 )
-centred_bound = Formula(
-    [n, k, sigma, beta, z, low, high],
-    sigma * noise_tail.at() + centred_gap.at(mu=transcript_mu.at()),
-    [*_GAME, *_RISK, z >= 0, low <= high, low + high > transcript_mu.at() / 2],
-)
+
+# A query picked from the transcript overfits by at most mu/4 on average. Above that, its gap is no more
+# spread out than a fixed query's: here are bounds on E exp(theta gap), and on the gap but for chance beta.
 centred_generalisation = Formula([n, k, sigma], sqrt(k) / (4 * n * sigma), _GAME)
+gap_moment = Formula(
+    [n, k, sigma, theta], exp(theta * centred_generalisation.at() + theta**2 / (8 * n)), [*_GAME, theta > 0]
+)
+likely_gap = Formula(
+    [n, k, sigma, beta], centred_generalisation.at() + sqrt(log(1 / beta) / (2 * n)), [*_GAME, *_RISK]
+)
+
+# Early rounds miss less often than the last, so all k together miss no more often than this many last ones.
+counted_rounds = smaller(k, 1 + 8 * n * sigma**2 * sqrt(k) / z)
+
+centred_bound = Formula(
+    [n, k, sigma, beta, z],
+    centred_generalisation.at()
+    + z * sigma
+    + z / (8 * n * sigma)
+    + sigma / z * log(2 * counted_rounds * phi(z) / (z * beta)),
+    [*_GAME, *_RISK, z > 0],
+)

@@ -1,7 +1,7 @@
 """The methods that a plan may recommend. Each number is an Arb enclosure of a claim's formula, rounded up."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -10,12 +10,12 @@ from ada_verify.bounds.formula import Formula, exact_ends
 from ada_verify.kernel.precision import working_precision
 from ada_verify.planning.numerics import log_minimiser, rounded_down, rounded_up, safely_above
 from ada_verify.planning.question import ALPHA_DIGITS, LEAST_SIGMA, SIGMA_DIGITS, Guarantee, Question
-from ada_verify.planning.tuning import centred_parameters, noise_cut, tail_parameters
+from ada_verify.planning.tuning import centred_branches, noise_cut, tail_parameters
 
-# The centred bound cancels to the order of mu^2, and mu can be as small as 1e-15.
+# The tail bound cancels to the order of mu, and mu can be as small as 1e-15.
 _BITS = 320
 
-# Beyond this, both generalisation terms exceed 0.99, and the centred one grows like exp(mu^2/8).
+# Beyond this mu, a generalisation term that comes from privacy alone exceeds 0.99.
 MOST_MU = 8.0
 
 
@@ -51,57 +51,51 @@ def _guarantee(claim: str, found: Enclosed) -> Guarantee:
     return Guarantee(claim, alpha, sigma, (claim,), certificate=found.arguments)
 
 
-@dataclass(frozen=True)
-class _SharpBound:
-    """sigma times the noise tail, plus `gap`, which is about `slope` mu times the top beta tail of |Z|."""
-
-    whole: Formula
-    gap: Formula
-    parameters: Callable[[float, float], dict[str, Fraction]]
-    slope: float
-
-    def at(self, question: Question, sigma: float) -> Enclosed:
-        n, k, beta = question.n, question.k, question.beta
-        free = self.parameters(question.mu(sigma), beta)
-        return enclose(self.whole, n=n, k=k, sigma=sigma, beta=beta, z=noise_cut(k, beta), **free)
-
-    def at_best_sigma(self, question: Question) -> Enclosed:
-        """The least value over every sigma of three digits. A fixed set of sigmas keeps plans monotone."""
-        beta, unit = question.beta, question.mu(1)
-        noise = unit * _noise_tail(question.k, beta)
-        guess = math.sqrt(noise / (self.slope * _noise_tail(1, beta)))
-
-        def error(mu: float) -> float:
-            return noise / mu + self.gap(mu=mu, beta=beta, **self.parameters(mu, beta))
-
-        sigma = unit / log_minimiser(error, min(guess, 1) / 3, min(2 * guess, MOST_MU), 4e-4)
-        nearest = (rounded(sigma, SIGMA_DIGITS) for rounded in (rounded_down, rounded_up))
-        return _least(*(self.at(question, sigma) for sigma in nearest))
+def _least(candidates: Iterable[Enclosed]) -> Enclosed:
+    return min(candidates, key=lambda candidate: candidate.upper)
 
 
-_CENTRED = _SharpBound(bounds.centred_bound, bounds.centred_gap, centred_parameters, slope=1 / 4)
-_TAIL = _SharpBound(bounds.tail_bound, bounds.tail_gap, tail_parameters, slope=1 / 2)
+def _nearest(sigma: float) -> list[float]:
+    """The sigmas of three digits on either side. A fixed set of sigmas keeps plans monotone."""
+    return [rounded(sigma, SIGMA_DIGITS) for rounded in (rounded_down, rounded_up)]
+
+
+def _centred(question: Question) -> Enclosed:
+    n, k, beta = question.n, question.k, question.beta
+    return _least(
+        enclose(bounds.centred_bound, n=n, k=k, sigma=sigma, beta=beta, z=branch.best_z(sigma))
+        for branch in centred_branches(question)
+        for sigma in (_nearest(branch.best_sigma()) if question.sigma is None else [question.sigma])
+    )
+
+
+def _tail(question: Question) -> Enclosed:
+    n, k, beta = question.n, question.k, question.beta
+
+    def at(sigma: float) -> Enclosed:
+        free = tail_parameters(question.mu(sigma), beta)
+        return enclose(bounds.tail_bound, n=n, k=k, sigma=sigma, beta=beta, z=noise_cut(k, beta), **free)
+
+    if question.sigma is not None:
+        return at(question.sigma)
+    # The bound falls to 1 as the noise vanishes, which beats its valley when there are very few rows.
+    return _least(map(at, [*_nearest(_best_tail_sigma(question)), LEAST_SIGMA]))
+
+
+def _best_tail_sigma(question: Question) -> float:
+    beta, unit = question.beta, question.mu(1)
+    noise = unit * _noise_tail(question.k, beta)
+
+    def error(mu: float) -> float:
+        return noise / mu + bounds.tail_gap(mu=mu, beta=beta, **tail_parameters(mu, beta))
+
+    # For small mu, the generalisation term is about mu/2 times the top beta tail of |Z|.
+    guess = math.sqrt(2 * noise / _noise_tail(1, beta))
+    return unit / log_minimiser(error, min(guess, 1) / 3, min(2 * guess, MOST_MU), 4e-4)
 
 
 def _noise_tail(k: int, beta: float) -> float:
     return bounds.noise_tail(k=k, beta=beta, z=noise_cut(k, beta))
-
-
-def _least(*candidates: Enclosed) -> Enclosed:
-    return min(candidates, key=lambda candidate: candidate.upper)
-
-
-def _centred(question: Question) -> Enclosed | None:
-    if question.sigma is None:
-        return _CENTRED.at_best_sigma(question)
-    return _CENTRED.at(question, question.sigma) if question.mu(question.sigma) <= MOST_MU else None
-
-
-def _tail(question: Question) -> Enclosed:
-    if question.sigma is not None:
-        return _TAIL.at(question, question.sigma)
-    # The bound falls to 1 as the noise vanishes, which beats its valley when there are very few rows.
-    return _least(_TAIL.at_best_sigma(question), _TAIL.at(question, LEAST_SIGMA))
 
 
 def _splitting(question: Question) -> Enclosed | None:

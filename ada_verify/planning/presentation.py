@@ -69,10 +69,9 @@ def _notes(plan: Plan) -> list[str]:
         f"measure one final result on the locked half. It is within {_error(half.alpha)} (nonadaptive-bound)."
     )
     notes.append(
-        "For a few results, fresh blocks of rows are narrowest: plan again with that k. For many, or an "
-        "unknown number, see 'ada-verify vault'. It needs no noise and no k, and in honest tuning its "
-        "intervals are usually several times narrower than with noise. But only noise or fresh blocks "
-        "promise a width in advance."
+        "For a few results, plan again with that k. For many, or an unknown number, see 'ada-verify vault'. "
+        "It needs no noise and no k, and in honest tuning its intervals are usually narrower than with "
+        "noise. But only noise or fresh blocks promise a width in advance."
     )
     return notes
 

@@ -4,20 +4,24 @@ Any values in a bound's domain give a true bound. A fault here could make a plan
 """
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from flint import arb
-
-from ada_verify.kernel.precision import working_precision
 from ada_verify.planning.numerics import crossing, cut, two_sided_cut
+from ada_verify.planning.question import Question
 
 # Past this epsilon the tail bound's generalisation term is within 1e-20 of 1 at every beta in range.
 _MOST_EPSILON = 80.0
 
+# Over the whole range of questions, the centred bound's best z, once scaled, lies between these.
+_SCALED_Z_RANGE = 0.5, 15.0
+
+# The logarithm of the centred bound's best sigma is within this of that of k^(1/4)/sqrt(n).
+_SIGMA_REACH = 3.0
+
 
 def noise_cut(k: int, beta: float) -> float:
-    """The best z, which k absolute noises are expected to exceed beta times."""
+    """The tail bound's best z, which k absolute noises are expected to exceed beta times."""
     return cut(beta / (2 * k))
 
 
@@ -26,41 +30,46 @@ def tail_parameters(mu: float, beta: float) -> dict[str, Fraction]:
     return {"epsilon": Fraction(min(mu * two_sided_cut(mu / 2, beta), _MOST_EPSILON))}
 
 
-def centred_parameters(mu: float, beta: float) -> dict[str, Fraction]:
-    """The best `low` and `high`.
+@dataclass(frozen=True)
+class CentredBranch:
+    """The centred bound counts N rounds: all k, or only the last ones, whichever is fewer.
 
-    With Y = exp(mZ - m^2/2), and "outside" meaning that Z is not between them, the bound is least where
-    E[Y; outside] = beta and s^2 = E[(Y - 1)^2 | outside]. The first fixes their distance for each s.
+    With either count fixed, the bound has one valley in z and one in sigma. So each is tuned on its own.
     """
-    m = mu / 2
 
-    def ends(log_s: float) -> tuple[Fraction, Fraction]:
-        # Fractions keep low + high, which is of the order of m, from being rounded away.
-        middle = (math.log1p(math.exp(2 * log_s)) + m * m) / (2 * m)
-        half = Fraction(two_sided_cut(middle - m, beta))
-        return Fraction(middle) - half, Fraction(middle) + half
+    question: Question
+    counts_all: bool
 
-    def imbalance(log_s: float) -> float:
-        return _log_spread_outside(m, *ends(log_s)) - log_s
+    def best_z(self, sigma: float) -> float:
+        """The derivative in z is 0 where z^2 (1/2 + 1/(8 n sigma^2)) equals a slowly falling logarithm."""
+        scale = math.sqrt(0.5 + 1 / (8 * self.question.n * sigma**2))
 
-    # s is at least the standard deviation of Y, and for small m at most m times the top beta tail of |Z|.
-    least = math.log(math.expm1(m * m)) / 2
-    most = least + 3 + m * (cut(beta / 2) + 2 * m)
-    low, high = ends(crossing(imbalance, least - 1, most, 1e-9))
-    return {"low": low, "high": high}
+        def slope(scaled: float) -> float:
+            log_odds, elasticity = self._odds(sigma, scaled / scale)
+            return scaled**2 - (log_odds + 1 + elasticity)
+
+        return crossing(slope, *_SCALED_Z_RANGE, 1e-10) / scale
+
+    def best_sigma(self) -> float:
+        n, k = self.question.n, self.question.k
+
+        def log_imbalance(log_sigma: float) -> float:
+            """Compares how fast the noise terms rise with how fast the gap terms fall."""
+            z = self.best_z(sigma := math.exp(log_sigma))
+            log_odds, elasticity = self._odds(sigma, z)
+            rising = z / 2 + (log_odds + 2 * elasticity) / z
+            return math.log(rising * n * sigma**2 / (math.sqrt(k) / 4 + z / 8))
+
+        middle = math.log(math.sqrt(k) / n) / 2
+        return math.exp(crossing(log_imbalance, middle - _SIGMA_REACH, middle + _SIGMA_REACH, 1e-9))
+
+    def _odds(self, sigma: float, z: float) -> tuple[float, float]:
+        """log(2 N/(z beta sqrt(2 pi))), and the derivative of log N in log(sigma^2/z)."""
+        n, k, beta = self.question.n, self.question.k, self.question.beta
+        rounds = k if self.counts_all else 1 + 8 * n * sigma**2 * math.sqrt(k) / z
+        log_odds = math.log(2 * rounds / (z * beta * math.sqrt(2 * math.pi)))
+        return log_odds, 0.0 if self.counts_all else 1 - 1 / rounds
 
 
-def _log_spread_outside(m: float, low: Fraction, high: Fraction) -> float:
-    """log sqrt(E[(Y - 1)^2 | outside]). The three terms cancel to the order of m^2, too far for doubles."""
-    with working_precision(96 + 2 * max(0, -math.frexp(m)[1])):
-        left, right, root_2 = _ball(low), _ball(high), arb(2).sqrt()
-
-        def outside(centre: float) -> Any:
-            return ((centre - left) / root_2).erfc() + ((right - centre) / root_2).erfc()
-
-        ratio = ((arb(m) ** 2).exp() * outside(2 * m) - 2 * outside(m)) / outside(0)
-        return float((ratio + 1).log()) / 2
-
-
-def _ball(value: Fraction) -> Any:
-    return arb(value.numerator) / value.denominator
+def centred_branches(question: Question) -> tuple[CentredBranch, CentredBranch]:
+    return CentredBranch(question, counts_all=True), CentredBranch(question, counts_all=False)

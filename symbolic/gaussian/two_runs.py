@@ -4,13 +4,13 @@ from typing import Any
 
 from ada_verify.proofs.language import REAL, UNIT, Reason, Term, Theorem, alike, at, at_most, both, calculate
 from ada_verify.proofs.language import conjuncts, equal, equals, exp, expect, fn, for_all, forall, functions
-from ada_verify.proofs.language import has_mean, integrable, is_ratio, laws, log, mean_at_most, natural
+from ada_verify.proofs.language import has_mean, integrable, is_ratio, laws, log, natural
 from ada_verify.proofs.language import normal, normal_density, show, split, theorem, use, variable
 
-from ..definitions import centre, kl_at_most, noisy, renyi_at_most, transcript
+from ..definitions import centre, noisy, renyi_at_most, transcript
 from ..information.gaussian_kl import shift_kl
 from ..information.likelihood import entropy, log_of
-from ..information.rounds import rounds_add_kl, rounds_add_renyi
+from ..information.rounds import rounds_add_renyi
 from ..probability.draws import mean_of_constant
 from ..probability.gaussian_integrals import exponential_mean
 from ..probability.normal_sums import density_ratio
@@ -113,26 +113,6 @@ _distance, _round_kl = centre(q) - other_centre(q), shift**2 / (2 * sigma**2)
 
 def squared_distance() -> Theorem:
     return show(_distance**2 / sigma**2 <= shift**2 / sigma**2, at(show(centres_are_close), q))
-
-
-@theorem(
-    "The KL divergence between two runs",
-    given=[natural(k), sigma > 0, centres_are_close],
-    shows=kl_at_most(real_run, other_run, k * _round_kl),
-)
-def runs_kl() -> list[Reason]:
-    normals: dict[str, Any] = {"a": centre(q), "b": other_centre(q), "s": sigma}
-    one_answer = show(
-        mean_at_most(r, normal(other_centre(q), sigma), entropy(_answer_loss), _round_kl),
-        answer_kl(**normals),
-        shift_kl(**normals),
-        show(_distance**2 / (2 * sigma**2) <= _round_kl, squared_distance()),
-        why="whatever the query, its two answers are normal with close means",
-    )
-    return [
-        rounds_add_kl(answers_have_ratio(), for_all([q], one_answer), b=_round_kl, **TWO_MECHANISMS),
-        noisy,
-    ]
 
 
 @theorem(

@@ -1,9 +1,9 @@
 """Inequalities of the exponential function, up to Hoeffding's lemma on any space."""
 
 from ada_verify import bounds
-from ada_verify.proofs.language import Reason, averaged, between, derivative, equal, exp, expect, fn, for_all
-from ada_verify.proofs.language import forall, identity, increasing, least_at, log, note, show, suppose
-from ada_verify.proofs.language import theorem
+from ada_verify.proofs.language import Reason, at_most, averaged, between, calculate, derivative, equal
+from ada_verify.proofs.language import equals, exp, expect, fn, for_all, forall, identity, increasing
+from ada_verify.proofs.language import least_at, log, note, show, suppose, theorem
 
 from ..variables import D, a, b, p, r, rate, test, u, w, y
 from .draws import mean_of_test
@@ -24,6 +24,22 @@ def below_chord() -> list[Reason]:
     at_zero = any_tangent_line(a=rate * w, b=0, why="the tangent at the inner point, at one end")
     at_rate = any_tangent_line(a=rate * w, b=rate, why="the same tangent, at the other end")
     return [at_zero, at_rate, show(equal(exp(0), 1))]
+
+
+@theorem(
+    "The exponential of a mixture is at most the mixture of the exponentials",
+    given=[between(0, p, 1)],
+    shows=exp(p * a + (1 - p) * b) <= p * exp(a) + (1 - p) * exp(b),
+)
+def exp_of_mixture() -> list[Reason]:
+    return [
+        calculate(
+            exp(p * a + (1 - p) * b),
+            equals(exp(b) * exp((a - b) * p)),
+            at_most(exp(b) * (1 - p + p * exp(a - b)), below_chord(w=p, rate=a - b)),
+            equals(p * exp(a) + (1 - p) * exp(b), show(equal(exp(a), exp(b) * exp(a - b)))),
+        )
+    ]
 
 
 @theorem(
@@ -94,3 +110,19 @@ def hoeffding_lemma() -> list[Reason]:
     )
     coin = coin_mgf(mean_of_test(), p=_mean)
     return [as_coin, coin, show(equal(exp(rate**2 / 8), shift * exp(_mean * rate + rate**2 / 8)))]
+
+
+@theorem(
+    "Hoeffding's lemma, with the bound moved into the exponent",
+    shows=expect(y, D, exp(rate * (test(y) - _mean) - rate**2 / 8)) <= 1,
+)
+def hoeffding_normalised() -> list[Reason]:
+    centred, scale = rate * (test(y) - _mean), exp(-(rate**2) / 8)
+    return [
+        calculate(
+            expect(y, D, exp(centred - rate**2 / 8)),
+            equals(scale * expect(y, D, exp(centred)), over=[(y, D)]),
+            at_most(scale * exp(rate**2 / 8), hoeffding_lemma()),
+            equals(1),
+        )
+    ]

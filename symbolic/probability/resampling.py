@@ -6,23 +6,12 @@ from ada_verify.proofs.language import equal, expect, first, fn, for_all, forall
 from ada_verify.proofs.language import index, joint, natural, nested, pairs, recursion, replaced, second, show
 from ada_verify.proofs.language import suppose, theorem, total, transitivity, use, variable
 
-from ..definitions import (
-    both_draws,
-    counting,
-    gap,
-    iid,
-    on_neighbours,
-    on_population,
-    on_sample,
-    overall,
-    process,
-    update,
-)
+from ..definitions import both_draws, counting, iid, on_neighbours, on_population, on_sample, overall, process
+from ..definitions import update
 from ..variables import RECORD, SAMPLE, P, S, T, a, b, c, delta, i, n, pick, test, x, y, z
-from .draws import mean_is_a_test, mean_of_constant, population_value_in_range
+from .draws import mean_is_a_test, mean_of_constant
 
 score, value = variable("phi", functions(SAMPLE, UNIT)), variable("g", functions(SAMPLE, REAL))
-tau = variable("tau")
 _pair = variable("e", pairs(SAMPLE, RECORD))
 
 
@@ -230,32 +219,3 @@ def ghost_sample() -> list[Reason]:
         why="average over the records",
     )
     return [whole, sample_value(), true_value()]
-
-
-_excess = test(y) * (pick(y)(x) - _true - tau)
-
-
-@theorem(
-    "A bound for each record on its own is a bound for the sample",
-    given=[counting(n), forall([S, i], implies(index(i, n), _with_record(_excess) <= b))],
-    shows=overall(T, y, test(y) * (gap(pick(y), S, n, P) - tau)) <= b,
-)
-def one_record_at_a_time() -> list[Reason]:
-    in_range = population_value_in_range(q=pick(y))
-    anew = total(i, n, _over_sample(_with_record(_excess)))
-    bounded = at(show(forall([S, i], implies(index(i, n), _with_record(_excess) <= b))), S, i)
-    summed = averaged(
-        anew <= n * b, [(i, n), (S, iid(P, n))], bounded, why="add up the hypothesis over the records"
-    )
-    records = total(i, n, fn(x, _excess)(S(i)))
-    weighted = test(y) * (gap(pick(y), S, n, P) - tau)
-    linear = averaged(
-        equal(records, test(y) * total(i, n, pick(y)(S(i))) - n * test(y) * (_true + tau)), [(i, n)]
-    )
-    whole = averaged(
-        equal(n * overall(T, y, weighted), overall(T, y, records)),
-        both_draws(T, y),
-        show(equal(n * weighted, records), linear, gap, on_sample),
-        why="a gap is a mean over the records",
-    )
-    return [*_record_by_record(_excess, 1 + abs(tau), in_range), summed, whole]

@@ -1,11 +1,32 @@
 """Finite sums and maxima."""
 
-from ada_verify.proofs.language import Reason, Term, Theorem, at, averaged, by_induction, equal, forall
-from ada_verify.proofs.language import if_else, implies, index, natural, recursion, replaced, show, suppose
-from ada_verify.proofs.language import theorem, total
+from ada_verify.proofs.language import Operand, Reason, Term, Theorem, alike, at, averaged, by_induction
+from ada_verify.proofs.language import equal, forall, if_else, implies, index, natural, recursion, replaced
+from ada_verify.proofs.language import show, suppose, theorem, total, variable
 
-from ..definitions import argmax, counting, maximum
-from ..variables import c, i, j, k, n, v
+from ..definitions import argmax, counting, h, maximum, update
+from ..variables import c, g, i, j, k, m, n, v, y
+
+
+@theorem("A sum of equal terms", given=[natural(n)], shows=equal(total(i, n, c), n * c))
+def constant_sum() -> list[Reason]:
+    def equation(count: Operand) -> list[Reason]:
+        return [recursion(total(i, count, c))]
+
+    return [
+        by_induction(equal(total(i, n, c), n * c), n, base=equation(0), step=lambda m, _: equation(m + 1))
+    ]
+
+
+@theorem(
+    "A sum over a sequence with one more entry",
+    given=[natural(n)],
+    shows=equal(total(i, n + 1, g(update(h, n, y)(i))), total(i, n, g(h(i))) + g(y)),
+)
+def one_more_term() -> list[Reason]:
+    longer = update(h, n, y)
+    earlier = alike(total(i, n, g(longer(i))), total(i, n, g(h(i))), update)
+    return [recursion(total(i, n + 1, g(longer(i)))), earlier, show(equal(g(longer(n)), g(y)), update)]
 
 
 @theorem(
@@ -66,3 +87,25 @@ def maximum_is_attained() -> list[Reason]:
 
     why = "induction: each new entry is the largest so far, or changes nothing"
     return [by_induction(goal, k, base=equations(0), step=step, why=why)]
+
+
+_other = variable("v'", v.sort)
+_agree = forall(j, implies(j < k, equal(v(j), _other(j))))
+
+
+@theorem(
+    "A maximum depends only on its own entries",
+    given=[natural(k), _agree],
+    shows=equal(maximum(k, v), maximum(k, _other)),
+)
+def same_maximum() -> list[Reason]:
+    def equations(count: Operand) -> list[Reason]:
+        return [recursion(maximum(count, each), maximum) for each in (v, _other)]
+
+    def step(count: Term, _: Theorem) -> list[Reason]:
+        return [*equations(count + 1), at(show(_agree), count)]
+
+    goal = implies(m <= k, equal(maximum(m, v), maximum(m, _other)))
+    with suppose(natural(m), each=[m]) as scope:
+        proved = scope.close(by_induction(goal, m, base=equations(0), step=step))
+    return [at(proved, k)]

@@ -3,21 +3,19 @@
 from ada_verify import bounds
 from ada_verify.proofs.language import UNIT, Operand, Phi, Reason, Term, as_term, as_test, at, averaged
 from ada_verify.proofs.language import dominated, equal, expect, fn, for_all, forall, functions, identity
-from ada_verify.proofs.language import indicator, larger, mean_at_most, natural, normal, phi, show, split
-from ada_verify.proofs.language import theorem, variable
+from ada_verify.proofs.language import indicator, larger, mean_at_most, normal, show, split, theorem, variable
 
-from ..baselines.naive_answers import clipped_transcript
-from ..definitions import GAUSSIAN, clipped, both_draws, counting, gap, iid, max_error, overall
+from ..definitions import GAUSSIAN, both_draws, counting, gap, iid, max_error, overall
 from ..gaussian.largest_noise import noise_penalty
 from ..noise.any_noise import largest_noise
 from ..gaussian.lemma_3_gap import chosen
-from ..probability.gaussian_integrals import excess_mean, quadratic_mean, upper_tail
-from ..probability.resampling import tau
+from ..probability.gaussian_integrals import excess_mean, quadratic_mean
+from ..probability.normal_tail import level, overshoot, overshoots
 from ..probability.worst_query import error_splits, worst_query
-from ..variables import TRANSCRIPT, A, P, S, a, alpha, b, beta, c, j, k, n, p, r, sigma, t
+from ..variables import TRANSCRIPT, P, S, a, b, beta, c, k, n, p, r, sigma, t
+from .accuracy import accurate
 
-level, event = variable("z"), variable("phi", functions(TRANSCRIPT, UNIT))
-_overshoot = phi(level) - level * Phi(-level)
+tau, event = variable("tau"), variable("phi", functions(TRANSCRIPT, UNIT))
 _penalty = fn(r, larger(r - sigma * level, 0))
 
 
@@ -25,23 +23,10 @@ def _above(point: Term) -> Term:
     return (r - point) * indicator(r > point)
 
 
-@theorem("A normal overshoots every level", shows=_overshoot > 0)
-def overshoots() -> list[Reason]:
-    law = normal(0, 1)
-    mean, further = excess_mean(a=0, s=1, u=level), upper_tail(a=0, s=1, u=level + 1)
-    compared = averaged(
-        expect(r, law, indicator(r > level + 1)) <= expect(r, law, _above(level)),
-        [(r, law)],
-        mean,
-        why="beyond one more unit, the excess is at least 1",
-    )
-    return [compared, further, show(equal(expect(r, law, _above(level)), _overshoot), mean)]
-
-
 @theorem(
     "How far one absolute noise overshoots a level",
     given=[sigma > 0],
-    shows=mean_at_most(r, normal(a, sigma), _penalty(abs(r - a)), 2 * sigma * _overshoot),
+    shows=mean_at_most(r, normal(a, sigma), _penalty(abs(r - a)), 2 * sigma * overshoot),
 )
 def noise_overshoot() -> list[Reason]:
     law, top, bottom = normal(a, sigma), a + sigma * level, a - sigma * level
@@ -54,9 +39,9 @@ def noise_overshoot() -> list[Reason]:
     compared = averaged(
         expect(r, law, _penalty(abs(r - a))) <= expect(r, law, either), [(r, law)], below, finite, parts
     )
-    high = show(equal(expect(r, law, _above(top)), sigma * _overshoot), upward)
+    high = show(equal(expect(r, law, _above(top)), sigma * overshoot), upward)
     low = show(
-        equal(expect(r, law, _above(bottom)), sigma * (level + _overshoot)),
+        equal(expect(r, law, _above(bottom)), sigma * (level + overshoot)),
         from_bottom,
         show(equal(Phi(level) + Phi(-level), 1)),
     )
@@ -64,7 +49,7 @@ def noise_overshoot() -> list[Reason]:
         finite,
         compared,
         show(
-            equal(expect(r, law, either), 2 * sigma * _overshoot),
+            equal(expect(r, law, either), 2 * sigma * overshoot),
             parts,
             high,
             low,
@@ -79,35 +64,6 @@ def gap_under_events(offset: Operand, bound: Operand) -> Term:
     return forall(
         [event, chosen], overall(GAUSSIAN, t, event(t) * (gap(chosen(t), S, n, P) - offset)) <= bound
     )
-
-
-def accurate(error: Term) -> Term:
-    return overall(GAUSSIAN, t, indicator(max_error(t, k, P) > error)) <= beta
-
-
-# The analyst who is shown each answer moved to the nearest point of [0, 1], as the guarded holdout shows it.
-shown_clipped = fn([j, t], A(j, clipped(t)))
-_clipped_game = fn(A, GAUSSIAN)(shown_clipped)
-
-
-def accurate_when_clipped(error: Term) -> Term:
-    return overall(_clipped_game, t, indicator(max_error(clipped(t), k, P) > error)) <= beta
-
-
-@theorem(
-    "A bound for every analyst holds for clipped answers too",
-    given=[natural(k), fn(A, accurate(alpha))(shown_clipped)],
-    shows=accurate_when_clipped(alpha),
-)
-def clipping_keeps_accuracy() -> list[Reason]:
-    after, before = (
-        overall(_clipped_game, t, indicator(max_error(each, k, P) > alpha)) for each in (clipped(t), t)
-    )
-    return [
-        averaged(
-            after <= before, both_draws(_clipped_game, t), clipped_transcript(), why="clipping adds no error"
-        )
-    ]
 
 
 _error = sigma * bounds.noise_tail.at() + (tau + b / beta)
@@ -125,8 +81,8 @@ def condition_on_failure() -> list[Reason]:
     gaps = [at(show(gap_under_events(tau, b)), each, fn(t, worst)) for each in (failed, never)]
     nothing = averaged(equal(overall(GAUSSIAN, t, never(t) * excess), 0), both_draws(GAUSSIAN, t))
 
-    noise_bound = k * (2 * sigma * _overshoot)
-    noise = noise_penalty(for_all([a], noise_overshoot()), psi=_penalty, b=2 * sigma * _overshoot)
+    noise_bound = k * (2 * sigma * overshoot)
+    noise = noise_penalty(for_all([a], noise_overshoot()), psi=_penalty, b=2 * sigma * overshoot)
     margin, fails = (noise_bound + b) / beta, indicator(max_error(t, k, P) > _error)
     each_run = show(
         margin * fails <= _penalty(largest_noise) + failed(t) * excess,

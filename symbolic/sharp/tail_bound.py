@@ -24,14 +24,8 @@ from ..probability.resampling import ghost_sample, put_back
 from ..probability.worst_query import complement, complement_values
 from ..sources import OURS
 from ..variables import P, S, T, beta, delta, epsilon, i, k, n, p, pick, q, sigma, test, x, y, z
-from .conditioning import (
-    accurate,
-    accurate_when_clipped,
-    clipping_keeps_accuracy,
-    condition_on_failure,
-    event,
-    shown_clipped,
-)
+from .accuracy import accurate, accurate_when_clipped, clipping_keeps_accuracy, shown_clipped
+from .conditioning import condition_on_failure, event
 from .convex_order import runs_divergence
 from .gaussian_dp import gaussian_dp, runs_profile, transcript_profile
 

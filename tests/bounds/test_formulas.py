@@ -50,17 +50,11 @@ def tail_gap(mu, beta, epsilon):
     return where(risk(1, beta), (exp(epsilon) - 1 + 2 * delta / beta) / (exp(epsilon) + 1))
 
 
-def centred_gap(mu, beta, low, high):
-    """The three terms of E[(Y - a)(Y - b); Z outside (low, high)], where Y is a and b at the ends."""
-    a, b = (exp(mu * end / 2 - mu**2 / 8) for end in (low, high))
-    moments = [
-        exp(power * (power - 1) * mu**2 / 8) * (1 - cdf(high - power * mu / 2) + cdf(low - power * mu / 2))
-        for power in range(3)
-    ]
-    excess = moments[2] - (a + b) * moments[1] + a * b * moments[0]
-    return where(
-        risk(1, beta) and mu > 0 and low <= high, (a + b - 2 + excess / beta) / (4 * sqrt(a * b - 1))
-    )
+def centred_bound(n, k, sigma, beta, z):
+    rounds = min(k, 1 + 8 * n * sigma**2 * sqrt(k) / z)
+    log_odds = log(2 * rounds / (z * beta * sqrt(2 * pi))) - z**2 / 2
+    value = (sqrt(k) / 4 + z / 8) / (n * sigma) + sigma * (z + log_odds / z)
+    return where(game(n, k, sigma) and risk(k, beta) and z > 0, value)
 
 
 IN_FLOATS = {
@@ -106,12 +100,15 @@ IN_FLOATS = {
     "wacky_boost_accuracy": lambda ratio: cdf(density(2) * sqrt(ratio / cdf(-2))),
     "noise_tail": noise_tail,
     "tail_gap": tail_gap,
-    "centred_gap": centred_gap,
     "tail_bound": lambda n, k, sigma, beta, z, epsilon: (
         sigma * noise_tail(k, beta, z) + tail_gap(sqrt(k) / n / sigma, beta, epsilon)
     ),
-    "centred_bound": lambda n, k, sigma, beta, z, low, high: (
-        sigma * noise_tail(k, beta, z) + centred_gap(sqrt(k) / n / sigma, beta, low, high)
+    "centred_bound": centred_bound,
+    "gap_moment": lambda n, k, sigma, theta: where(
+        game(n, k, sigma) and k >= 1 and theta > 0, exp(theta * (sqrt(k) / sigma / 4 + theta / 8) / n)
+    ),
+    "likely_gap": lambda n, k, sigma, beta: where(
+        game(n, k, sigma) and risk(k, beta), sqrt(k) / n / sigma / 4 + sqrt(-log(beta) / 2 / n)
     ),
     "lemma_7_error": lambda epsilon: where(epsilon > 0, 10 * epsilon),
     "lemma_7_probability": lambda epsilon, delta: where(lemma_7(epsilon, delta), delta / epsilon),
@@ -128,7 +125,7 @@ IN_FLOATS = {
         epsilon >= 0 and eta <= 1, alpha + exp(epsilon) - 1 + sqrt(-2 * log(eta) / n)
     ),
 }
-USUAL = {"n": 37, "k": 11, "sigma": 0.7, "epsilon": 0.28125, "delta": 0.03, "low": -0.25, "high": 2.25}
+USUAL = {"n": 37, "k": 11, "sigma": 0.7, "epsilon": 0.28125, "delta": 0.03}
 USUAL |= {"alpha": 0.17, "beta": 0.13, "a": -0.6, "s": 1.3, "c": 0.21}
 EDGES = [-0.5, 0, 0.0625, 0.0703125, 0.375, 0.5, 1, 1.5, 2, 2.5]
 
@@ -190,8 +187,11 @@ def test_the_parameters_are_named_when_others_are_given():
 
 
 def test_a_domain_is_never_missed_by_a_hair():
-    usual, third = {"mu": 0.1, "beta": 0.05}, Fraction(1, 3)
-    assert bounds.centred_gap(low=third, high=third, **usual) > 0
-    for low, high in [(third + Fraction(1, 10**40), third), (0, Fraction(0.1) / 2)]:
+    third = Fraction(1, 3)
+    assert bounds.splitting_error(n=2, k=2, beta=0.05) > 0
+    for formula, point in [
+        (bounds.splitting_error, {"n": 4 * third - Fraction(1, 10**40), "k": 4 * third, "beta": 0.05}),
+        (bounds.lemma_7_probability, {"epsilon": 0.1, "delta": Fraction(0.1) / 4}),
+    ]:
         with pytest.raises(InputError, match="needs"):
-            bounds.centred_gap.enclose(low=low, high=high, **usual)
+            formula.enclose(**point)

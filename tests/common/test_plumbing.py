@@ -48,10 +48,8 @@ def test_a_formula_refuses_a_point_outside_its_domain(sigma):
 
 @pytest.mark.parametrize("mu", [1e-8, 1e-15, 1e-40])
 def test_a_formula_that_cancels_keeps_its_digits(mu):
-    def slope(at):
-        return bounds.centred_gap(mu=at, beta=0.05, low=-1.5, high=2.5) / at
-
-    assert slope(mu) / math.sqrt(1e-7 / mu) == pytest.approx(slope(1e-7), rel=1e-3)
+    slope = bounds.gaussian_profile(mu=mu, epsilon=0) / mu
+    assert slope == pytest.approx(1 / math.sqrt(2 * math.pi), rel=1e-9)
 
 
 def test_a_failed_write_leaves_no_draft(tmp_path):

@@ -19,6 +19,7 @@ from ada_verify.planning import certified
 from ada_verify.planning.api import recommended
 from ada_verify.planning.numerics import rounded_up, safely_above
 from ada_verify.planning.question import Question
+from ada_verify.planning.tuning import CentredBranch
 
 # Computed apart from the planner, in floating point, at beta = 0.05 and each method's best sigma.
 POINTS = [(5e3, 100), (1e4, 1e3), (1e5, 1e3), (1e6, 1e3), (1e6, 1e4), (1e6, 1e5), (1e7, 1e6)]
@@ -29,7 +30,7 @@ REFERENCE = {
     "transfer-theorem": [0.327, 0.430, 0.135, 0.0430, 0.0785, 0.143, 0.0827],
     "rogers-2020": [0.349, 0.447, 0.141, 0.0447, 0.0820, 0.151, 0.0875],
     "tail-bound": [0.187, 0.251, 0.0795, 0.0251, 0.0472, 0.0877, 0.0513],
-    "centred-bound": [0.134, 0.180, 0.0566, 0.0179, 0.0336, 0.0625, 0.0365],
+    "centred-bound": [0.08448, 0.1097, 0.03469, 0.01097, 0.02043, 0.03805, 0.02233],
 }
 ATTACK = [0.062, 0.088, 0.028, 0.0089, 0.0171, 0.0325, 0.0192]
 
@@ -60,10 +61,10 @@ def test_every_method_matches_the_reference_values(column):
     assert result.attack.alpha == pytest.approx(ATTACK[column], rel=0.03)
 
 
-def test_splitting_wins_for_a_handful_of_queries():
-    few, more = plan(1e6, 6), plan(1e6, 7)
+def test_splitting_wins_for_one_or_two_queries():
+    few, more = plan(1e6, 2), plan(1e6, 3)
     assert (few.method, few.sigma) == ("sample-splitting", None)
-    assert few.alpha == pytest.approx(math.sqrt(math.log(12 / 0.05) / (2 * 166_666)), rel=1e-5)
+    assert few.alpha == pytest.approx(math.sqrt(math.log(4 / 0.05) / (2 * 500_000)), rel=1e-5)
     assert more.method == "centred-bound"
 
 
@@ -100,31 +101,25 @@ def test_no_method_promises_less_than_the_noise_alone():
 
 
 def by_quadrature(method, exact):
-    """The claim's bound from its definition as an integral, with no closed form and no Arb."""
+    """The claim's bound from the integrals or the inequality that define it, with no Arb."""
     v = {name: mpmath.mpf(value.numerator) / value.denominator for name, value in exact.items()}
     n, k, sigma, beta, z = (v[name] for name in ("n", "k", "sigma", "beta", "z"))
     mu = mpmath.sqrt(k) / (n * sigma)
 
-    def beyond(start, function, direction=1):
-        steps = [start + direction * step for step in (0, 1, 4, 12, 30)]
-        return direction * mpmath.quad(lambda x: function(x) * mpmath.npdf(x), steps)
+    def beyond(start, function):
+        steps = [start + step for step in (0, 1, 4, 12, 30)]
+        return mpmath.quad(lambda x: function(x) * mpmath.npdf(x), steps)
 
-    noise = sigma * (z + 2 * k * beyond(z, lambda x: x - z) / beta)
     if method == "tail-bound":
+        noise = sigma * (z + 2 * k * beyond(z, lambda x: x - z) / beta)
         level = mpmath.exp(v["epsilon"])
         delta = beyond(v["epsilon"] / mu + mu / 2, lambda x: mpmath.exp(mu * x - mu**2 / 2) - level)
         return noise + (level - 1 + 2 * delta / beta) / (level + 1)
 
-    def ratio(x):
-        return mpmath.exp(mu / 2 * x - mu**2 / 8)
-
-    s = mpmath.sqrt(ratio(v["low"]) * ratio(v["high"]) - 1)
-    tau = (ratio(v["low"]) + ratio(v["high"]) - 2) / (4 * s)
-
-    def excess(x):
-        return (ratio(x) - 1) ** 2 / (4 * s) + s / 4 - tau * ratio(x)
-
-    return noise + tau + (beyond(v["high"], excess) + beyond(v["low"], excess, -1)) / beta
+    # The centred bound is the error at which the union bound over the rounds comes to beta.
+    theta, rounds = z / sigma, min(k, 1 + 8 * n * sigma**2 * mpmath.sqrt(k) / z)
+    last_round = 2 * mpmath.npdf(z) / z * mpmath.exp(z**2 + theta * mu / 4 + theta**2 / (8 * n))
+    return mpmath.log(rounds * last_round / beta) / theta
 
 
 @pytest.mark.parametrize("method", [certified.centred, certified.tail], ids=lambda method: method.claim)
@@ -150,7 +145,7 @@ def test_the_certified_number_is_just_above_an_independent_evaluation(method, qu
 
 
 def test_parameters_outside_the_claim_are_refused_and_not_certified(monkeypatch):
-    monkeypatch.setattr(certified, "noise_cut", lambda k, beta: -1.0)
+    monkeypatch.setattr(CentredBranch, "best_z", lambda self, sigma: -1.0)
     with pytest.raises(InputError, match="needs"):
         certified.centred(Question(10**6, 1000, 0.05, sigma=0.002))
 
@@ -181,6 +176,14 @@ def test_no_other_sigma_does_better(n, k, beta, factor):
     best = recommended(Question(n, k, beta))
     sigma = rounded_up(factor * (best.sigma or n**-0.5), 3)
     assert best.alpha <= recommended(Question(n, k, beta, sigma)).alpha + 1e-5 * (best.alpha >= 1)
+
+
+@examples(25)
+@given(questions, magnitudes(-1, 1) | st.floats(0.97, 1.03))
+def test_no_other_z_does_better(question, factor):
+    best = certified.centred.best(question)
+    other = best.arguments | {"z": factor * best.arguments["z"]}
+    assert best.upper <= certified.enclose(bounds.centred_bound, **other).upper * (1 + 1e-12)
 
 
 @examples(50)

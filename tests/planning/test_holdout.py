@@ -142,9 +142,9 @@ def test_a_forked_copy_does_not_answer(noisy, monkeypatch):
 
 
 def test_splitting_uses_each_row_once_and_mixes_sorted_rows():
-    split = plan(N, 4)
+    split = plan(N, 2)
     assert split.sigma is None
     holdout = split.holdout()
-    values = [holdout.answer(SCORES).value for _ in range(4)]
+    values = [holdout.answer(SCORES).value for _ in range(2)]
     assert np.mean(values) == pytest.approx(0.5, abs=1e-12)
-    assert values == pytest.approx([0.5] * 4, abs=7 * SCORES.std() / np.sqrt(N / 4))
+    assert values == pytest.approx([0.5] * 2, abs=7 * SCORES.std() / np.sqrt(N / 2))

@@ -48,8 +48,8 @@ def test_numbers_as_programs_pass_them():
 
 
 def test_json_has_the_promised_keys(command):
-    document = json.loads(command("--n 1e6 --k 3 --json").out)
-    assert (document["n"], document["k"], document["sigma"]) == (10**6, 3, None)
+    document = json.loads(command("--n 1e6 --k 2 --json").out)
+    assert (document["n"], document["k"], document["sigma"]) == (10**6, 2, None)
     first = document["methods"][0]
     assert (first["method"], first["alpha"]) == (document["method"], document["alpha"])
     assert first["claims"] == ["sample-splitting"]
@@ -58,8 +58,8 @@ def test_json_has_the_promised_keys(command):
 
 def test_the_text_gives_the_advice_its_claim_and_its_assumptions(command):
     text = words(command("--n 1e6 --k 1000"))
-    assert "alpha 0.01789: with probability 95%" in text  # 0.017883 is shown rounded up.
-    assert "sigma 0.00209" in text
+    assert "alpha 0.01097: with probability 95%" in text  # 0.0109689 is shown rounded up.
+    assert "sigma 0.00143" in text
     assert "ada-verify check centred-bound" in text
     assert "lock half the rows (500,000) away" in text
     assert "within 0.001921" in text

@@ -33,7 +33,7 @@ VERDICTS = {
         kl-nonnegative kl-asymmetric pinsker pinsker-expectation chain-rule data-processing markov
         union-bound hoeffding-lemma hoeffding nonadaptive-bound reconstruction clipping theorem-1 lemma-7
         theorem-5 sample-splitting transfer-approx transfer-pure gaussian-rate centred-generalisation
-        tail-bound centred-bound wacky-boost-finite vault-sound ladder-bound
+        tail-bound gap-moment centred-bound wacky-boost-finite vault-sound ladder-bound
         """,
     "cited": "wacky-boost lower-bound multiplicative-weights",
     "refuted": """
@@ -239,6 +239,7 @@ GUARDIANS = {
     "centred_generalisation": "centred-generalisation",
     "error_at_sigma": "optimal-sigma",
     "expected_error": "optimal-sigma",
+    "gap_moment": "gap-moment",
     "gaussian_kl": "kl-gaussian",
     "gaussian_max": "gaussian-max",
     "gaussian_max_simple": "gaussian-max",
@@ -248,6 +249,7 @@ GUARDIANS = {
     "lemma_7_error": "lemma-7",
     "lemma_7_probability": "lemma-7",
     "lemma_7_samples": "lemma-7",
+    "likely_gap": "gap-moment",
     "markov": "markov",
     "nonadaptive_error": "nonadaptive-bound",
     "nonadaptive_samples": "nonadaptive-bound",
@@ -274,9 +276,8 @@ GUARDIANS = {
     "wacky_boost_error": "wacky-boost-finite",
     "wacky_boost_features": "wacky-boost-finite",
     # These are parts of larger formulas, which change with them.
-    "centred_gap": "centred-bound",
     "gaussian_profile": "tail-bound",
-    "noise_tail": "centred-bound",
+    "noise_tail": "tail-bound",
     "tail_gap": "tail-bound",
 }
 
@@ -294,13 +295,12 @@ def shrink(monkeypatch):
         formula = getattr(bounds, name)
         smaller = replace(formula, expression=Fraction(9, 10) * formula.expression)
         monkeypatch.setattr(bounds, name, smaller)
-        if name in ("centred_gap", "noise_tail", "tail_gap"):
+        if name in ("noise_tail", "tail_gap"):
             sharp = import_module("ada_verify.bounds.sharp")
             source = inspect.getsource(sharp).replace("\ntail_bound = ", f"\n{name} = smaller\ntail_bound = ")
             rebuilt = {"smaller": smaller}
             exec(source, rebuilt)
-            for whole in ("tail_bound", "centred_bound"):
-                monkeypatch.setattr(bounds, whole, rebuilt[whole])
+            monkeypatch.setattr(bounds, "tail_bound", rebuilt["tail_bound"])
 
     return apply
 

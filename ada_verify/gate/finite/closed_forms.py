@@ -73,33 +73,23 @@ class NoisyCoins:
     heads: Rational
     sigma: Rational
 
-    @property
-    def mu(self) -> Rational:
-        return 1 / (self.n * self.sigma)
-
     def _beyond(self, error: Real, count: int, sign: int) -> arb:
         """The probability that the answer is off by more than `error` in one direction."""
         return normal_cdf((sign * (fmpq(count, self.n) - self.heads) - error) / self.sigma)
 
-    def error_quantile(self, beta: Rational) -> arb:
-        """The error that is exceeded with probability beta."""
-        counts = binomial(self.n, self.heads)
+    def chance_of_error(self, error: Real, repeats: int = 1) -> arb:
+        """The probability that some answer is off by more than `error`, if the query is asked this often."""
 
-        def is_rare(error: Rational) -> bool:
-            return bool(
-                expectation(counts, lambda j: self._beyond(error, j, 1) + self._beyond(error, j, -1)) < beta
-            )
+        def given_count(j: int) -> arb:
+            return 1 - (1 - self._beyond(error, j, 1) - self._beyond(error, j, -1)) ** repeats
 
-        return crossing(is_rare, fmpq(0), 1 + 20 * self.sigma)
+        return expectation(binomial(self.n, self.heads), given_count)
 
-    def gap(self, error: Real = 0) -> arb:
-        """How much the picked query overfits on average, counting 0 unless the answer is off by `error`."""
+    def mean_of_gap(self, function: Callable[[Rational], Real] = arb) -> arb:
+        """The mean of a function of how much the picked query overfits."""
 
-        def signed_gap(j: int) -> arb:
-            return (fmpq(j, self.n) - self.heads) * (self._beyond(error, j, 1) - self._beyond(error, j, -1))
+        def given_count(j: int) -> arb:
+            gap = fmpq(j, self.n) - self.heads
+            return self._beyond(0, j, 1) * function(gap) + self._beyond(0, j, -1) * function(-gap)
 
-        return expectation(binomial(self.n, self.heads), signed_gap)
-
-    def gap_when_worst(self, beta: Rational) -> arb:
-        """The mean of that gap over the share beta of runs with the most error."""
-        return self.gap(self.error_quantile(beta)) / beta
+        return expectation(binomial(self.n, self.heads), given_count)

@@ -3,7 +3,7 @@ from itertools import product
 import mpmath
 import numpy as np
 import pytest
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from ada_verify.gate.finite import distributions as laws
 from ada_verify.gate.finite.boosting import chance_of_gap, expected_holdout_accuracy
@@ -44,19 +44,21 @@ def test_noisy_coins_agree_with_a_simulation():
     rng, runs = np.random.default_rng(0), 1_000_000
     gaps = rng.binomial(3, 0.3, runs) / 3 - 0.3
     excess = gaps + rng.normal(0, 0.4, runs)
-    error, picked = np.quantile(abs(excess), 0.8), np.sign(excess) * gaps
+    error, picked = arb(np.quantile(abs(excess), 0.8)), np.sign(excess) * gaps
     game = NoisyCoins(3, fmpq(3, 10), fmpq(2, 5))
-    assert float(game.error_quantile(fmpq(1, 5))) == pytest.approx(error, abs=0.003)
-    assert float(game.gap()) == pytest.approx(picked.mean(), abs=0.002)
-    assert float(game.gap_when_worst(fmpq(1, 5))) == pytest.approx(
-        picked[abs(excess) > error].mean(), abs=0.003
-    )
+    assert float(game.chance_of_error(error)) == pytest.approx(0.2, abs=0.002)
+    again = abs(gaps + rng.normal(0, 0.4, runs))
+    twice = np.mean(np.maximum(abs(excess), again) > float(error))
+    assert float(game.chance_of_error(error, repeats=2)) == pytest.approx(twice, abs=0.002)
+    assert float(game.mean_of_gap()) == pytest.approx(picked.mean(), abs=0.002)
+    moment = game.mean_of_gap(lambda gap: arb(2 * gap).exp())
+    assert float(moment) == pytest.approx(np.exp(2 * picked).mean(), abs=0.004)
 
 
 def test_one_bit_has_its_limit_as_mu_vanishes():
-    mu, z = fmpq(1, 10**6), mpmath.sqrt(2) * mpmath.erfinv(0.95)
-    gap = NoisyCoins(1, HALF, 1 / mu).gap_when_worst(fmpq(1, 20))
-    assert float(gap / mu) == pytest.approx(float(mpmath.npdf(z) / 0.1), rel=1e-8)
+    mu = fmpq(1, 10**6)
+    gap = NoisyCoins(1, HALF, 1 / mu).mean_of_gap()
+    assert float(gap / mu) == pytest.approx(float(mpmath.npdf(0) / 2), rel=1e-8)
 
 
 def test_the_gaussian_separation_of_two_coins():

@@ -48,7 +48,8 @@ class BestSoFar:
         self._step, self._best = step, -np.inf
 
     def __call__(self, predictions: Labels, accuracy: float) -> float:
-        if accuracy > self._best + self._step:
+        # In floating point, a gain of exactly one step can look like a little more.
+        if accuracy > self._best + self._step + 1e-12:
             self._best = round(accuracy / self._step) * self._step
         return self._best
 

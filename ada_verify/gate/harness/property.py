@@ -1,9 +1,10 @@
 """What every property has: a claim, a function that states it, and the cases to try it on."""
 
 import inspect
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from textwrap import indent
@@ -64,14 +65,20 @@ def _without_local_constants() -> Iterator[None]:
     """Hypothesis mixes into its draws the literals of every imported module outside site-packages.
 
     Cases would then differ between a worker and its parent, and the literals be cached in `.hypothesis/`.
-    There is no setting for it, so this patches private names. Should a release drop them, cases lose only
-    their independence of the process, and the gate still runs.
+    Hypothesis has no setting for that, so this patches private names, and a test fails if they move.
     """
     with ExitStack() as stack:
-        with suppress(ImportError, AttributeError):
+        try:
             providers = import_module("hypothesis.internal.conjecture.providers")
             stack.enter_context(patch.object(providers, "_get_local_constants", providers.Constants))
             stack.enter_context(patch.object(providers, "CONSTANTS_CACHE", providers.LRUCache(1024)))
+        except (ImportError, AttributeError) as error:
+            warnings.warn(
+                f"Hypothesis {hypothesis.__version__} has changed ({error}). Verdicts are still sound, "
+                "but the same seed may give other cases; upgrade ada-verify",
+                RuntimeWarning,
+                stacklevel=1,
+            )
         yield
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 
 from ada_verify.errors import InputError
-from ada_verify.game.outcomes import Usage
+from ada_verify.game.outcomes import CRASH, Usage
 
 # Silence is a fault once this many runs in a row got no answer where earlier runs predicted one.
 _MISSED_RUNS = 50
@@ -17,6 +17,8 @@ _MOSTLY_SILENT = 8
 _SILENT_CALLS = 60_000
 # A replay has at most this many analysts, and a mechanism may rightly turn them all away.
 _FEW_ANALYSTS = 5
+# Each crash costs a new process, so an audit gives up when its first this many calls have all crashed.
+_ONLY_CRASHES = 200
 _OUTAGE = re.compile(
     r"connect|time[d ]*out|unavailable|unreachable|brokenpipe|socket|urlerror|outage", re.IGNORECASE
 )
@@ -51,6 +53,15 @@ class SilenceWatch:
             self._since_answered += usage
             self._unanswered[hash(analyst)] = length
             self._missed_runs += usage.runs * self._answer_rates.get(hash(analyst), 0.0)
+            self._stop_if_it_only_crashes()
+
+    def _stop_if_it_only_crashes(self) -> None:
+        kinds = {raised.kind for raised in self.usage.exceptions}
+        if self.usage.calls == self.usage.raised >= _ONLY_CRASHES and kinds == {CRASH}:
+            raise NeverAnsweredError(
+                f"the mechanism never answered in {self.usage.runs:,} runs: {_instead(self.usage)}. "
+                "If it needs a larger table, raise the MIN of --rows"
+            )
 
     def stop_if_long_silent(self) -> None:
         if self._since_answered.calls > _SILENT_CALLS and (self._mostly_silent() or self._fell_silent()):

@@ -35,6 +35,9 @@ class WholeAnswer(tuple[float, ...]):
 # The numbers of an answer (a bool is 0 or 1), None for a refusal, or an exception.
 Outcome: TypeAlias = tuple[float, ...] | Raised | None
 
+# The kind of `Raised` that stands for the end of the process in which a function or a program ran.
+CRASH = "Crash"
+
 _NUMERIC_KINDS = "biuf"
 _LONGEST_MESSAGE = 10_000
 _MESSAGES_COUNTED = 16

@@ -6,13 +6,13 @@ import signal
 import subprocess
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NoReturn, TypeAlias
 
+from ada_verify.common.worker_process import ending_of
 from ada_verify.errors import InputError
-from ada_verify.game.outcomes import Raised
+from ada_verify.game.outcomes import CRASH, Raised
 
 MAX_LINE_BYTES = 10_000_000
 _TICK_MS = 100
@@ -25,7 +25,7 @@ class NoReply(Exception):
 
 
 class ChildProcess:
-    """Start it with `execute` or `fork`. If `quiet`, what it writes to stderr is dropped."""
+    """Start it with `execute`. If `quiet`, what it writes to stderr is dropped."""
 
     def __init__(self, *, quiet: bool) -> None:
         if os.name != "posix":
@@ -37,29 +37,25 @@ class ChildProcess:
             _SUPERVISOR, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0
         )
         self._open = [self._its_input, self._requests, self._replies, self._its_output]
-        self._processes: list[_Process] = []
+        self._processes: list[subprocess.Popen[bytes]] = []
         self.close = weakref.finalize(self, _end, self._supervisor, self._open, self._processes)
         self._received, self._sent = bytearray(), 0
         os.set_blocking(self._requests, False)
 
-    def execute(self, words: Sequence[str], folder: Path) -> None:
+    def execute(
+        self, words: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None
+    ) -> None:
         process = subprocess.Popen(
             words,
             cwd=folder,
+            env=environment,
             stdin=self._its_input,
             stdout=self._its_output,
             stderr=subprocess.DEVNULL if self._quiet else None,
             process_group=self._supervisor.pid,
         )
-        self._started(process)
-
-    def fork(self, serve: Callable[[BinaryIO, BinaryIO], object]) -> None:
-        """Run `serve(requests, replies)` in a copy of this process."""
-        if not (pid := os.fork()):
-            self._serve(serve)
-        self._started(_Forked(pid))
-        with suppress(OSError):  # Whichever of the two gets there first moves it.
-            os.setpgid(pid, self._supervisor.pid)
+        self._processes.append(process)
+        os.close(self._open.pop())
 
     def exchange(self, request: bytes, timeout: float) -> bytes | Raised:
         """Send the request, which may be empty, and give the next line or else how the child ended."""
@@ -85,7 +81,7 @@ class ChildProcess:
                 and (status := self._processes[0].poll()) is not None
                 and not _ready(to_read, None, 0)
             ):
-                return _crash(status)
+                return crash(status)
         line = bytes(self._received[:end])
         del self._received[: end + 1]
         return line
@@ -107,45 +103,6 @@ class ChildProcess:
             self._received = self._received.lstrip()  # Blank lines say nothing.
         return self._received.find(b"\n")
 
-    def _started(self, process: "_Process") -> None:
-        self._processes.append(process)
-        os.close(self._open.pop())
-
-    def _serve(self, serve: Callable[[BinaryIO, BinaryIO], object]) -> NoReturn:
-        try:
-            os.setpgid(0, self._supervisor.pid)
-            assert self._supervisor.stdin
-            self._supervisor.stdin.close()
-            os.close(self._requests)
-            for stream in (1, 2) if self._quiet else (1,):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-            serve(os.fdopen(self._its_input, "rb"), os.fdopen(self._its_output, "wb"))
-        finally:
-            os._exit(1)
-
-
-class _Forked:
-    """What `subprocess.Popen` offers, for a fork."""
-
-    def __init__(self, pid: int) -> None:
-        self._pid = pid
-        self._status: int | None = None
-
-    def poll(self, options: int = os.WNOHANG) -> int | None:
-        if self._status is None and (ended := os.waitpid(self._pid, options))[0]:
-            self._status = os.waitstatus_to_exitcode(ended[1])
-        return self._status
-
-    def kill(self) -> None:
-        if self.poll() is None:
-            os.kill(self._pid, signal.SIGKILL)
-
-    def wait(self) -> None:
-        self.poll(0)
-
-
-_Process: TypeAlias = "subprocess.Popen[bytes] | _Forked"
-
 
 def _ready(readable: int | None, writable: int | None, milliseconds: int) -> set[int]:
     watched = select.poll()
@@ -155,12 +112,13 @@ def _ready(readable: int | None, writable: int | None, milliseconds: int) -> set
     return {descriptor for descriptor, _ in watched.poll(milliseconds)}
 
 
-def _crash(status: int) -> Raised:
-    how = f"exit status {status}" if status >= 0 else (signal.strsignal(-status) or "a signal").lower()
-    return Raised("Crash", f"the process ended: {how}")
+def crash(status: int) -> Raised:
+    return Raised(CRASH, f"the process ended: {ending_of(status)}")
 
 
-def _end(supervisor: "subprocess.Popen[bytes]", descriptors: list[int], processes: list[_Process]) -> None:
+def _end(
+    supervisor: "subprocess.Popen[bytes]", descriptors: list[int], processes: "list[subprocess.Popen[bytes]]"
+) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(supervisor.pid, signal.SIGKILL)
     for descriptor in descriptors:

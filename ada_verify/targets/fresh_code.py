@@ -1,14 +1,12 @@
 """Makes sure that a worker runs the user's code as it now is on disk."""
 
-import importlib
 import site
 import sys
 import sysconfig
 import zlib
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
@@ -41,32 +39,9 @@ def uncached(spec: ModuleSpec) -> ModuleSpec:
 
 def import_from_source() -> None:
     """From now on, this process ignores the cached bytecode of all but installed packages."""
+    sys.dont_write_bytecode = True  # It leaves no __pycache__ beside the target either.
     if _UncachedFinder not in sys.meta_path:
         sys.meta_path.insert(sys.meta_path.index(PathFinder), _UncachedFinder)
-
-
-def forget_old_code() -> None:
-    """In a worker that outlives audits: drops the user's modules, and packages changed since it started."""
-    import psutil  # Dask depends on it.
-
-    started = psutil.Process().create_time()
-    files: dict[str, dict[str, str]] = defaultdict(dict)
-    for name, module in list(sys.modules.items()):
-        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str) and not name.startswith(
-            _KEPT
-        ):
-            files[name.partition(".")[0]][name] = file
-    for package, modules in files.items():
-        changed = any(_changed_since(file, started) for file in modules.values())
-        if any(file.endswith(tuple(EXTENSION_SUFFIXES)) for file in modules.values()):
-            if changed:
-                raise InputError(
-                    f"{package} has changed, and its compiled code cannot be reloaded; restart the workers"
-                )
-        elif changed or not all(map(_is_installed, modules.values())):
-            for name in [name for name in sys.modules if name.partition(".")[0] == package]:
-                del sys.modules[name]
-    importlib.invalidate_caches()
 
 
 def checksum(folder: Path, name: str) -> int | None:
@@ -77,13 +52,6 @@ def checksum(folder: Path, name: str) -> int | None:
         return zlib.crc32(read_bytes(file, max_bytes=MAX_SOURCE_BYTES)) if file.is_file() else None
     except (OSError, InputError):
         return None  # The import will say what is wrong with it.
-
-
-def _changed_since(file: str, moment: float) -> bool:
-    try:
-        return Path(file).stat().st_ctime > moment
-    except OSError:
-        return False
 
 
 def _is_installed(file: str) -> bool:

@@ -1,36 +1,29 @@
 """A function of a table, `f(data, **params)`, as a target.
 
-In a worker it runs in a child process, so that a crash is an outcome like any other. The first child imports
-the function itself, since a library that has started threads may not survive a fork. After a crash the worker
-imports it too, and later children start at once.
+It runs in a process of its own, unless the caller passed the function itself and asked for one job.
 """
 
-import faulthandler
-import importlib
 import inspect
-import io
 import os
-import pickle
 import random
-import sys
-from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, BinaryIO, TypeAlias
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ada_verify.errors import InputError, described
+from ada_verify.common.worker_process import python_command, worker_environment
+from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.game.leaves import Leaves, read_leaves
 from ada_verify.game.outcomes import Raised, read_exception
 from ada_verify.game.transcripts import SCALARS
 from ada_verify.targets.child import ChildProcess, NoReply
+from ada_verify.targets.function_process import CRASH_MARK, RESTART, Start, decoded, encoded
 from ada_verify.targets.guard import IMPORT_ALLOWANCE
 from ada_verify.targets.loading import Target
-from ada_verify.targets.reseeding import generators, reseed, reseed_new
 from ada_verify.targets.table_data import DataTable, Form
 from ada_verify.targets.watchdog import Interrupt
 
@@ -38,9 +31,6 @@ from ada_verify.targets.watchdog import Interrupt
 Reply: TypeAlias = float | Leaves | Raised | None
 # A loaded target takes some tables, and gives this: it is called with a table's index and a seed.
 Caller: TypeAlias = Callable[[int, int], Reply]
-
-# Looking for generators is slow, so those that a function makes on first use are sought after these calls.
-_CALLS_WATCHED = (1, 16)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +46,14 @@ class FunctionTarget(Target):
             )
         super().__post_init__()
 
+    @property
+    def runs_in_the_caller(self) -> bool:
+        """A function that is given by name starts its own process, where the system allows that."""
+        return callable(self.source) or os.name == "posix"
+
     def load(self) -> Factory:
         in_the_callers_process = callable(self.source) and self.caller == os.getpid()
-        return self.load_here() if in_the_callers_process or not hasattr(os, "fork") else _Isolated(self)
+        return self.load_here() if in_the_callers_process or os.name != "posix" else _Isolated(self)
 
     def load_here(self) -> Callable[[Sequence[DataTable]], Caller]:
         function = self._look_up() if isinstance(self.source, str) else self.source
@@ -126,13 +121,16 @@ def hang(name: str, table: DataTable, timeout: float) -> InputError:
 
 
 class _Isolated:
+    """Calls the function in the process of `function_process.py`, and starts that again after a crash."""
+
     def __init__(self, target: FunctionTarget) -> None:
-        self._target = target
+        self._target, self._pickled = target, target.pickled()
         self._child: ChildProcess | None = None
         self._tables_sent: Sequence[DataTable] | None = None
-        self._modules: list[str] = []
-        self._loaded: Callable[[Sequence[DataTable]], Caller] | None = None
-        self._generators: dict[int, Any] = {}
+        self._has_crashed = self._needs_restart = False
+        # The modules that the function has imported so far, in order, and how many of them the child has.
+        self._modules: dict[str, None] = {}
+        self._modules_at_start = 0
         self._start()
 
     def __call__(self, tables: Sequence[DataTable]) -> Caller:
@@ -141,33 +139,38 @@ class _Isolated:
     def close(self) -> None:
         if self._child:
             self._child.close()
-        self._child = self._tables_sent = None
+        self._child = None
 
     def _call(self, tables: Sequence[DataTable], index: int, seed: int) -> Reply:
-        if self._child is None:
+        if self._child is None or self._needs_restart:
             self._start()
         # A function may import its library in its first call.
         timeout = self._target.timeout + (IMPORT_ALLOWANCE if self._tables_sent is None else 0)
         unsent, self._tables_sent = None if self._tables_sent is tables else tables, tables
         try:
-            reply = self._exchange(_encoded((unsent, index, seed)), timeout)
+            return self._exchange(encoded((unsent, index, seed)), timeout)
         except NoReply:
             raise hang(self._target.name, tables[index], self._target.timeout) from None
-        if self._child is None:
-            self._prepare_restarts()
-        return reply
 
     def _start(self) -> None:
-        self._child = ChildProcess(quiet=self._loaded is not None)
-        self._child.fork(self._serve)
+        """A child that forks its copies is kept, unless each copy would have to import something again."""
+        request = RESTART
+        if self._child is None or len(self._modules) > self._modules_at_start:
+            self.close()
+            self._child = ChildProcess(quiet=self._has_crashed)
+            self._child.execute(python_command(Start.__module__), Path.cwd(), worker_environment())
+            request = encoded(Start(self._pickled, self._has_crashed, list(self._modules)))
+        self._needs_restart, self._tables_sent = False, None
         try:
-            failure = self._exchange(b"", self._target.timeout + IMPORT_ALLOWANCE)
+            failure = self._exchange(request, self._target.timeout + IMPORT_ALLOWANCE)
         except NoReply:
             raise InputError(
                 f"the import of {self._target.name} hangs; if it is only slow, raise --timeout"
             ) from None
         if failure:
+            self.close()
             raise InputError(f"cannot import {self._target.name}: {failure}")
+        self._modules_at_start = len(self._modules)
 
     def _exchange(self, request: bytes, timeout: float) -> Reply:
         assert self._child
@@ -178,78 +181,14 @@ class _Isolated:
             if not isinstance(line, bytes):  # If it is still at work, its reply would be taken for the next.
                 self.close()
         if isinstance(line, Raised):
+            self._has_crashed = True
             return line
-        message: tuple[Reply | InputError, list[str]] = pickle.loads(b64decode(line))
+        _, mark, line = line.rpartition(CRASH_MARK)
+        message: tuple[Reply | InputError, list[str]] = decoded(line)
         reply, modules = message
-        self._modules += modules
+        self._needs_restart = bool(mark)
+        self._modules |= dict.fromkeys(modules)
         if isinstance(reply, InputError):
+            self.close()
             raise reply
         return reply
-
-    def _prepare_restarts(self) -> None:
-        """Import what the children did, so that the next need not."""
-        if self._loaded is None or self._modules:
-            self._loaded = self._loaded or self._target.load_here()
-            while self._modules:
-                with suppress(Exception):
-                    importlib.import_module(self._modules.pop())
-            self._generators = generators()
-
-    def _serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
-        """In the child. Its generators must not repeat the draws of another child's."""
-        known = set(sys.modules)
-
-        def send(reply: Reply | InputError) -> None:
-            imported = (
-                []
-                if len(known) == len(sys.modules)
-                else [name for name in [*sys.modules] if name not in known]
-            )
-            known.update(imported)
-            replies.write(_encoded((reply, imported[::-1])))
-            replies.flush()
-
-        _crash_quietly()
-        try:
-            loaded = self._loaded or self._target.load_here()
-            seen = self._generators or generators()
-            reseed(seen.values())
-            send(None)
-            for calls, line in enumerate(requests, 1):
-                tables, index, seed = pickle.loads(b64decode(line))
-                if tables is not None:
-                    call = loaded(tables)
-                reply = call(index, seed)
-                if calls in _CALLS_WATCHED and not self._loaded:
-                    reseed_new(seen)
-                send(reply)
-        except (Exception, KeyboardInterrupt) as error:
-            send(InputError(str(error) if isinstance(error, InputError) else described(error)))
-
-
-def _crash_quietly() -> None:
-    import resource
-
-    faulthandler.disable()
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-@dataclass(frozen=True, repr=False)
-class _Key:
-    """Stands in for a key of the user's own class, which the worker may not have imported."""
-
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
-
-
-class _Pickler(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        ours = type(value).__module__.partition(".")[0] in ("ada_verify", "array", "builtins")
-        return NotImplemented if ours else (_Key, (repr(value),))
-
-
-def _encoded(message: object) -> bytes:
-    _Pickler(buffer := io.BytesIO()).dump(message)
-    return b64encode(buffer.getvalue()) + b"\n"

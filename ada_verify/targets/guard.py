@@ -2,10 +2,8 @@
 
 import atexit
 import os
-import pickle
 import random
 import reprlib
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,12 +16,12 @@ from typing import TextIO, TypeAlias, TypeVar
 
 import numpy as np
 
-from ada_verify.errors import InputError, described
+from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
-from ada_verify.targets.fresh_code import checksum, forget_old_code, import_from_source
-from ada_verify.targets.loading import Target
+from ada_verify.targets.fresh_code import checksum, import_from_source
+from ada_verify.targets.loading import Target, unpickled_target
 from ada_verify.targets.reseeding import generators, reseed_new
-from ada_verify.targets.watchdog import Watchdog
+from ada_verify.targets.watchdog import Interrupt, Watchdog
 
 T = TypeVar("T")
 Task: TypeAlias = Callable[[Factory], T]
@@ -35,18 +33,15 @@ _TASKS_WATCHED = 2
 # The global generators and stdout belong to a whole process, so its tasks take turns.
 _TURN = threading.RLock()
 _in_own_worker = False
-_loaded: dict[str, tuple[Factory, Iterator[int]]] = {}
 
 
 @dataclass(frozen=True)
 class PickledTarget:
-    """A pickled `Target` on its way to a worker. `token` tells one audit's target from the next one's."""
+    """A pickled `Target` on its way to a worker process, which serves no other."""
 
     target: bytes
-    token: str
     timeout: float
     among_several: bool
-    on_cluster: bool
     checksum: int | None
 
 
@@ -60,18 +55,23 @@ def guarded(
         redirect_stdout(_nowhere()),
         warnings.catch_warnings(action="ignore"),
     ):
-        try:
-            return Watchdog(timeout, deadline, _nowhere() if _in_own_worker else None).run(work)
-        except SystemExit as error:
-            raise InputError(
-                f"the mechanism tried to end the process, with sys.exit({reprlib.repr(error.code)})"
-            ) from None
-        except (Exception, KeyboardInterrupt):
-            raise
-        except BaseException as error:
-            raise InputError(
-                f"the mechanism raised {type(error).__name__}; only a subclass of Exception is an outcome"
-            ) from error
+        watchdog = Watchdog(timeout, deadline, _nowhere() if _in_own_worker else None)
+        return watchdog.run(partial(_without_exits, work))
+
+
+def _without_exits(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except SystemExit as error:
+        raise InputError(
+            f"the mechanism tried to end the process, with sys.exit({reprlib.repr(error.code)})"
+        ) from None
+    except (Exception, KeyboardInterrupt, Interrupt):
+        raise
+    except BaseException as error:
+        raise InputError(
+            f"the mechanism raised {type(error).__name__}; only a subclass of Exception is an outcome"
+        ) from error
 
 
 def usual_arithmetic() -> np.errstate:
@@ -84,37 +84,26 @@ def load(target: Target, timeout: float) -> Factory:
 
 
 def run_task(pickled: PickledTarget, task: Task[T], entropy: tuple[int, ...]) -> T:
-    with _TURN:
-        if pickled.token not in _loaded:
-            _loaded[pickled.token] = _unpacked(pickled)
-        factory, serials = _loaded[pickled.token]
-        attempt = partial(guarded, lambda: task(factory), entropy, pickled.timeout)
-        if not pickled.among_several or next(serials) >= _TASKS_WATCHED:
-            return attempt()
-        before = generators()
-        result = attempt()
-        # With a generator made on first use, that attempt had the same draws as other workers' first.
-        return attempt() if reseed_new(before) else result
+    """What a worker process does with a task."""
+    factory, serials = _unpacked(pickled)
+    attempt = partial(guarded, lambda: task(factory), entropy, pickled.timeout)
+    if not pickled.among_several or next(serials) >= _TASKS_WATCHED:
+        return attempt()
+    before = generators()
+    result = attempt()
+    # With a generator made on first use, that attempt had the same draws as other workers' first.
+    return attempt() if reseed_new(before) else result
 
 
-def release(token: str) -> None:
-    """Forgets an audit's target, and ends any process that it started."""
-    factory, _ = _loaded.pop(token, (None, None))
-    getattr(factory, "close", tuple)()
-
-
+@cache
 def _unpacked(pickled: PickledTarget) -> tuple[Factory, Iterator[int]]:
     """The factory, and a counter for the tasks that this process runs on it."""
+    global _in_own_worker
+    _in_own_worker = True
+    os.dup2(_nowhere().fileno(), 1)
     import_from_source()
-    if pickled.on_cluster:
-        forget_old_code()
     before = generators() if pickled.among_several else {}
-    try:
-        target = pickle.loads(pickled.target)
-    except Exception as error:
-        raise InputError(
-            f"a worker cannot rebuild the target ({described(error)}); name it as file.py:Name"
-        ) from error
+    target = unpickled_target(pickled.target)
     if len({pickled.checksum, checksum(target.folder, target.name)} - {None}) > 1:
         raise InputError(f"a worker has another version of {target.name}; give all workers the same files")
     factory = load(target, pickled.timeout)
@@ -147,11 +136,3 @@ def _nowhere() -> TextIO:
     stream = Path(os.devnull).open("w", encoding="utf-8", errors="ignore")  # noqa: SIM115
     atexit.register(stream.close)
     return stream
-
-
-def become_worker() -> None:
-    """Set up a process that exists only to run tasks."""
-    global _in_own_worker
-    _in_own_worker = True
-    os.dup2(_nowhere().fileno(), 1)
-    sys.dont_write_bytecode = True  # Leave no __pycache__ beside the target, stale or otherwise.

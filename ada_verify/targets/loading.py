@@ -4,8 +4,10 @@ import importlib
 import importlib.util
 import inspect
 import json
+import pickle
 import sys
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from pathlib import Path
@@ -97,6 +99,28 @@ class Target:
         self._check_params(declared)
         return _Reporting(partial(factory, **self.params), self.name)
 
+    def pickled(self) -> bytes:
+        """A factory from a test file or a script travels by value, as a worker may not find its module."""
+        import cloudpickle
+
+        module = inspect.getmodule(getattr(self.source, "func", self.source))
+        file = getattr(module, "__file__", None)
+        with ExitStack() as cleanup:
+            if (
+                module
+                and file
+                and "site-packages" not in file
+                and not module.__name__.startswith("ada_verify")
+            ):
+                cloudpickle.register_pickle_by_value(module)
+                cleanup.callback(cloudpickle.unregister_pickle_by_value, module)
+            try:
+                return bytes(cloudpickle.dumps(self))
+            except (pickle.PicklingError, TypeError, AttributeError) as error:
+                raise InputError(
+                    f"cannot send {self.name} to a worker ({described(error)}); use one job"
+                ) from error
+
     def params_as_json(self) -> str:
         try:
             return json.dumps(dict(self.params), allow_nan=False)
@@ -150,6 +174,15 @@ class Target:
                 "give it with --param NAME=VALUE" if "missing" in str(error) else "it must take (sample, rng)"
             )
             raise InputError(f"cannot call {self.name}: {error}; {fix}") from None
+
+
+def unpickled_target(pickled: bytes) -> Any:
+    try:
+        return pickle.loads(pickled)
+    except Exception as error:
+        raise InputError(
+            f"a worker cannot rebuild the target ({described(error)}); name it as file.py:Name"
+        ) from error
 
 
 class _Reporting:

@@ -12,9 +12,11 @@ from types import FrameType
 from typing import Any, TextIO, TypeVar
 
 from ada_verify.errors import InputError
+from ada_verify.targets.alarm import BorrowedAlarm
 
 T = TypeVar("T")
 
+# The stack is looked at this many seconds apart.
 _TICK = 0.1
 # How long after the timeout a process is ended, if the mechanism cannot be interrupted.
 GRACE = 2.0
@@ -32,6 +34,7 @@ class Watchdog:
     """Looks at the stack now and then. The same frame of foreign code for `timeout` seconds is a hang.
 
     Given a `last_resort` stream, it ends the whole process when even native code does not come back.
+    An alarm that the caller had set still rings on time, and what its handler raises reaches the caller.
     """
 
     def __init__(
@@ -40,7 +43,7 @@ class Watchdog:
         self._timeout, self._deadline, self._last_resort = timeout, deadline, last_resort
         self._call: FrameType | None = None
         self._since = 0.0
-        self._verdict: Exception | None = None
+        self._verdict: BaseException | None = None
 
     def run(self, work: Callable[[], T]) -> T:
         has_alarm = threading.current_thread() is threading.main_thread() and hasattr(signal, "setitimer")
@@ -60,16 +63,18 @@ class Watchdog:
 
     def _under_alarm(self, work: Callable[[], T]) -> T:
         def tick(_signal: int, frame: FrameType | None) -> None:
-            if self._should_stop(frame):
-                raise Interrupt
+            if _is_watched(frame):
+                try:
+                    alarm.ring_if_due()
+                except BaseException as error:
+                    # Raised here, it would be taken for the mechanism's own exception.
+                    self._verdict = error
+                if self._should_stop(frame):
+                    raise Interrupt
 
-        handler = signal.signal(signal.SIGALRM, tick)
-        timer = signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
-        try:
+        alarm = BorrowedAlarm(tick, _TICK)
+        with alarm:
             return _watched(work)
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, *timer)
-            signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
 
     def _in_thread(self, work: Callable[[], T]) -> T:
         """Signals reach only the main thread, so elsewhere the work gets a thread that can be left behind."""
@@ -126,6 +131,12 @@ def in_background(work: Callable[[], T]) -> tuple[Future[T], threading.Thread]:
 def _watched(work: Callable[[], T]) -> T:
     """Marks the place in the stack above which the watched code runs."""
     return work()
+
+
+def _is_watched(frame: FrameType | None) -> bool:
+    while frame and frame.f_code is not _watched.__code__:
+        frame = frame.f_back
+    return frame is not None
 
 
 def _described(call: Any) -> str:

@@ -26,7 +26,7 @@ def started(arguments):
 def workers_of(process, busy_for):
     while True:
         assert process.poll() is None
-        workers = [each for each in process.children() if "popen_loky" in " ".join(each.cmdline())]
+        workers = [each for each in process.children() if "worker_process" in " ".join(each.cmdline())]
         if workers and max(each.cpu_times().user for each in workers) >= busy_for:
             return process.children()
         time.sleep(0.01)

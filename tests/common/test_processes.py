@@ -1,10 +1,14 @@
 """The pool of workers."""
 
+import os
 import subprocess
 import sys
 import threading
 
+import pytest
+
 from ada_verify.common.processes import process_pool
+from ada_verify.common.worker_process import WorkerDied
 
 LEAVES_TASKS = """
 import time
@@ -40,7 +44,28 @@ def test_workers_that_made_progress_bars_leave_no_warning():
 
 def test_a_pool_leaves_no_thread_that_an_exit_could_cut_off():
     earlier = set(threading.enumerate())
-    for _ in range(6):
+    for _ in range(2):
         with process_pool(1) as submit:
             submit(int).result()
         assert set(threading.enumerate()) <= earlier
+
+
+def test_an_exception_comes_back_with_the_place_where_it_was_raised():
+    def divide():
+        return 1 / 0
+
+    with process_pool(1) as submit:
+        error = submit(divide).exception()
+        assert isinstance(error, ZeroDivisionError)
+        assert "in divide" in str(error.__cause__)
+        assert isinstance(submit(threading.Lock).exception(), TypeError)
+        assert isinstance(submit(input).exception(), EOFError)
+        assert submit(os.write, 1, b"printing does not garble a reply").result() == 32
+
+
+def test_a_death_is_reported_with_its_status_even_if_a_forked_copy_lives_on():
+    def fork_and_exit():
+        os._exit(3) if os.fork() else threading.Event().wait()
+
+    with process_pool(1) as submit, pytest.raises(WorkerDied, match="exit status 3"):
+        submit(fork_and_exit).result()

@@ -6,6 +6,7 @@ import threading
 import time
 
 import distributed
+import psutil
 import pytest
 
 from ada_verify import InputError, audit
@@ -79,3 +80,30 @@ def test_a_cluster_that_loses_all_its_workers_is_an_error(cluster, project):
     threading.Thread(target=remove_workers, daemon=True).start()
     with pytest.raises(InputError, match="lost its workers"):
         audit("service.py:Noisy", **GAME | {"calls": 10**9}, scheduler=cluster.scheduler_address, timeout=4)
+
+
+CRASHES = """
+import os
+
+class Crashes:
+    def __init__(self, sample, rng, hang=False):
+        self.hang = hang
+
+    def answer(self, query):
+        return sum(range(10**13)) if self.hang else os._exit(7)
+"""
+
+
+@pytest.mark.slow
+def test_a_target_that_crashes_or_hangs_is_blamed_and_costs_no_worker(cluster, project):
+    project.write("crashes.py", CRASHES)
+    options = {**GAME, "scheduler": cluster.scheduler_address}
+    with distributed.Client(cluster) as client:
+        workers = client.run(os.getpid)
+        with pytest.raises(InputError, match="the mechanism killed its worker process: exit status 7"):
+            audit("crashes.py:Crashes", **options)
+        with pytest.raises(InputError, match="the mechanism hung"):
+            audit("crashes.py:Crashes", params={"hang": True}, timeout=3, **options)
+        assert client.run(os.getpid) == workers
+        left = [child for pid in workers.values() for child in psutil.Process(pid).children()]
+        assert psutil.wait_procs(left, timeout=60)[1] == []

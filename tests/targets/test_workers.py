@@ -28,7 +28,7 @@ class Odd:
 
 
 @pytest.mark.slow
-def test_a_seed_gives_the_same_result_in_process_on_joblib_and_on_dask():
+def test_a_seed_gives_the_same_result_in_process_on_workers_and_on_dask():
     distributed = pytest.importorskip("distributed")
 
     def plain(sample, rng):
@@ -99,7 +99,8 @@ def test_workers_do_not_share_a_generator_that_the_target_seeds(project, on_impo
         ("return (1 / 0 for _ in [1])", "", "cannot read the mechanism's generator"),
         ("time.sleep(600)", "--timeout 1", "hangs: Odd.answer()"),
         ("sum(range(10**13))", "--timeout 1", "--timeout"),
-        ("os._exit(0)", "", "killed its worker"),
+        ("os._exit(0)", "", "killed its worker process: exit status 0"),
+        ("os.abort()", "--jobs 2", "killed its worker process: aborted"),
         ("sys.exit(0)", "", "sys.exit(0)"),
         ("raise GeneratorExit", "", "raised GeneratorExit"),
         ("return 1 +", "", "cannot import odd.py: SyntaxError"),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.auditing.claim_audit import ClaimAudit
@@ -25,6 +25,7 @@ from ada_verify.errors import InputError
 from ada_verify.game.rules import Game
 from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
+from ada_verify.targets.project import Project
 
 if TYPE_CHECKING:
     from ada_verify.auditing.saved import SavedClaim
@@ -45,6 +46,16 @@ class Audit(ABC):
             from ada_verify.auditing.saved_file import require_savable
 
             require_savable(self.save, self.session.target)
+
+    def confined_to(self, project: Project) -> Self:
+        """This audit as a statements file may ask for it: one that reaches nothing outside the project."""
+        target, options = self.session.target, self.session.options
+        for key, value in {"command": target.command, "scheduler": options.scheduler}.items():
+            if value is not None:
+                raise InputError(f"a statements file may not give a {key}; move this table to pyproject.toml")
+        if self.save and not (self.save.suffix == ".json" and project.holds(self.save)):
+            raise InputError(f"a statements file may save only to a .json file within {project.root}")
+        return replace(self, session=replace(self.session, target=replace(target, confined_to=project)))
 
     def run(self) -> AuditResult:
         session = self.session
@@ -82,7 +93,10 @@ class Audit(ABC):
         target = self.session.target
         if target.command:
             return command_line("replay", file, {"command": target.command})
-        return command_line("replay", file, {}) if target.has_name else None
+        if not target.has_name:
+            return None
+        is_foreign = target.is_plainly_outside(Project.of_a_replay())
+        return command_line("replay", file, {"target": target.name} if is_foreign else {})
 
     def _command(self, calls: int) -> str | None:
         """The command line that makes the same runs, if there is one."""

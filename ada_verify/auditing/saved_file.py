@@ -14,6 +14,7 @@ from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.game.rules import Game
 from ada_verify.targets.loading import Target
+from ada_verify.targets.project import Project
 
 T = TypeVar("T")
 Kind: TypeAlias = Literal["audit", "exploration", "tables"]
@@ -55,12 +56,21 @@ class SavedFile(BaseModel):
         params: Mapping[str, Any] | None,
         make: Callable[[str | Factory, Mapping[str, Any]], Target],
     ) -> Target:
-        """The saved target or its stand-in. A file that has moved looks for it in the current folder."""
+        """The `source` that the user gave, or else the saved target, which must be the user's own code.
+
+        That is sought where the command ran or, if the file has moved out of the project, in this folder.
+        """
         target = make(source or self.target, {**self.params, **(params or {})})
-        if source is None and "<" in self.target:
+        if source:
+            return target
+        if "<" in self.target:
             raise InputError(f"{self.target} cannot be imported; say what to replay on with --target")
-        original = replace(target, folder=(path.parent / self.folder).resolve())
-        return original if source is None and original.is_present else target
+        project = Project.of_a_replay()
+        # Imports search the target's folder first, so the file may not point that at a stranger's code.
+        folder = path.parent / self.folder
+        if project.holds(folder) and replace(target, folder=folder).is_present:
+            target = replace(target, folder=folder.resolve())
+        return replace(target, confined_to=project)
 
 
 def require_savable(path: Path, target: Target) -> None:

@@ -9,7 +9,9 @@ import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder
+from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,18 +21,23 @@ from ada_verify.game.contract import Factory, is_batched
 from ada_verify.game.scoring import ScoringRule
 from ada_verify.mechanisms.registry import BUILT_INS, built_in
 from ada_verify.targets.fresh_code import uncached
+from ada_verify.targets.project import NotOwnCodeError, Project
 
 _FORMS = "write a built-in's name, file.py:Name or module:Name"
 
 
 @dataclass(frozen=True)
 class Target:
-    """A built-in's name, `file.py:Name`, `module:Name` or a factory. Relative names start from `folder`."""
+    """A built-in's name, `file.py:Name`, `module:Name` or a factory. Relative names start from `folder`.
+
+    A target that a file has named is `confined_to` the user's project.
+    """
 
     source: str | Factory
     params: Mapping[str, Any] = field(default_factory=dict)
     board: ScoringRule | None = None
     folder: Path = field(default_factory=Path.cwd)
+    confined_to: Project | None = None
 
     def __post_init__(self) -> None:
         self._require_named_params()
@@ -43,6 +50,8 @@ class Target:
             built_in(self.source, self.board)
         elif not all(self.source.rpartition(":")):
             raise InputError(f"the target {self.source!r} is incomplete; {_FORMS}")
+        elif self.confined_to and self.is_plainly_outside(self.confined_to):
+            raise self.confined_to.refusal(self.name)
 
     @property
     def is_built_in(self) -> bool:
@@ -138,27 +147,59 @@ class Target:
                 hint = f"it takes {', '.join(known)}" if known else "it takes none"
                 raise InputError(f"{self.name} has no parameter {name!r}; {hint}")
 
+    def is_plainly_outside(self, project: Project) -> bool:
+        """Whether it shows without an import that this is not the project's own code."""
+        home = self.name.rpartition(":")[0]
+        if not home:
+            return False
+        if not isinstance(self.source, str):
+            return not project.defines(self.source)
+        if home.endswith(".py"):
+            return not project.holds(self.folder / Path(home).expanduser())
+        top = home.partition(".")[0]
+        try:
+            spec = PathFinder.find_spec(top, [str(self.folder)]) or importlib.util.find_spec(top)
+        except ValueError:
+            return True  # It is no module that an import could find.
+        return spec is not None and not _may_import(project, spec)
+
     def _look_up(self) -> Factory:
         home, _, attribute = self.name.rpartition(":")
         try:
-            module = _import_file(self.folder / Path(home).expanduser()) if home.endswith(".py") else None
-            if module is None:
-                _search_first(self.folder)
-                module = importlib.import_module(home)
+            factory: object = (module := self._import(home))
+        except NotOwnCodeError:
+            raise
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot import {home}: {described(error)}") from error
-        try:
-            factory: object = reduce(getattr, attribute.split("."), module)
-        except AttributeError:
-            own = [
-                key
-                for key, value in vars(module).items()
-                if getattr(value, "__module__", "") == module.__name__
-            ]
-            raise unknown_name(f"name in {home}:", attribute, own or ["(it defines nothing)"]) from None
+        for name in attribute.split("."):
+            try:
+                factory = getattr(factory, name)
+            except AttributeError:
+                own = [
+                    key
+                    for key, value in vars(module).items()
+                    if getattr(value, "__module__", "") == module.__name__
+                ]
+                raise unknown_name(f"name in {home}:", attribute, own or ["(it defines nothing)"]) from None
+            if self.confined_to and not self.confined_to.defines(factory):
+                raise self.confined_to.refusal(self.name)
         if not callable(factory):
             raise InputError(f"{self.name} is a {type(factory).__name__}, not a class or a function")
         return factory
+
+    def _import(self, home: str) -> ModuleType:
+        """An import runs code, so each package on the way is checked before it is imported."""
+        project = self.confined_to
+        if home.endswith(".py"):
+            file = self.folder / Path(home).expanduser()
+            if project and not project.holds(file):
+                raise project.refusal(self.name)
+            return _import_file(file)
+        _search_first(self.folder)
+        for package in accumulate(home.split("."), "{}.{}".format):
+            if project and (spec := importlib.util.find_spec(package)) and not _may_import(project, spec):
+                raise project.refusal(self.name)
+        return importlib.import_module(home)
 
     def _check_params(self, factory: Factory) -> None:
         try:
@@ -198,6 +239,13 @@ class _Reporting:
             raise
         except Exception as error:
             raise InputError(f"building {self._name} raised {described(error)}") from error
+
+
+def _may_import(project: Project, spec: ModuleSpec) -> bool:
+    """A namespace package is only a folder, and importing it runs nothing."""
+    if spec.origin is None:
+        return spec.submodule_search_locations is not None
+    return spec.has_location and project.holds(Path(spec.origin))
 
 
 def _import_file(path: Path) -> ModuleType:

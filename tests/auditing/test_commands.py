@@ -56,13 +56,14 @@ def test_a_saved_violation_replays_until_the_code_is_fixed(cli, project, monkeyp
     found = cli(f"audit noisy.py:Noisy {GAME} --epsilon 1 --save found/noisy.json")
     assert found.status == 1
     assert found.out.endswith("ada-verify replay found/noisy.json\n")
+    project.write("pyproject.toml", "")
     monkeypatch.chdir("found")
     again = cli("replay noisy.json --json")
     assert (again.status, again.json["verdict"]) == (1, "violated")
     project.noisy(0.01)
     assert cli("replay noisy.json --calls 4000 --junit out.xml").status == 0
     assert outcomes("out.xml") == [("epsilon <= 1",)]
-    assert sorted(each.name for each in project.path.iterdir()) == ["found", "noisy.py"]
+    assert sorted(each.name for each in project.path.iterdir()) == ["found", "noisy.py", "pyproject.toml"]
 
 
 def test_the_first_saved_format_still_opens():

@@ -23,7 +23,8 @@ from ada_verify.errors import InputError
 def command(file: Path, junit: Path | None, as_json: bool, **options: Any) -> Exit:
     """Run a saved analyst again, on the current code.
 
-    FILE comes from the --save of audit or explore. It is data, but replay imports the target that it names.
+    FILE comes from the --save of audit or explore. It may name a built-in, or code in the project that you
+    are in, which replay then imports. Give any other target again with --target.
     """
     from ada_verify.auditing.replay import replay
     from ada_verify.auditing.results import AuditResult

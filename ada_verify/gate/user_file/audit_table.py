@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ada_verify.gate.results import CheckedClaim
 from ada_verify.gate.user_file.tables import CodeTable
+from ada_verify.targets.project import Project
 
 if TYPE_CHECKING:
     from ada_verify.auditing.audits import Audit
@@ -32,4 +33,5 @@ class AuditTable(CodeTable):
         from ada_verify.auditing.pyproject import table_options
 
         with chdir(self.folder):
-            return prepare_audit(**{**usual, **table_options({**self.options, **claims})})
+            prepared = prepare_audit(**{**usual, **table_options({**self.options, **claims})})
+            return prepared.confined_to(Project.of_statements_in(self.folder))

@@ -18,6 +18,7 @@ from ada_verify.gate.user_file.tables import CodeTable, MechanismTable
 from ada_verify.gate.user_file.toml_file import load
 from ada_verify.proofs.statements.result import ProveResult
 from ada_verify.targets.loading import Target
+from ada_verify.targets.project import Project
 from ada_verify.targets.run_options import RunOptions
 from ada_verify.targets.workers import Workers
 
@@ -64,7 +65,8 @@ class UsersFile:
             raise InputError(f"{self.path}, {table}: {error}") from error
 
     def target(self, table: MechanismTable, changed: Mapping[str, float] | None = None) -> Target:
-        return Target(table.target or "", {**table.params, **(changed or {})}, folder=self._folder)
+        params, project = {**table.params, **(changed or {})}, Project.of_statements_in(self._folder)
+        return Target(table.target or "", params, folder=self._folder, confined_to=project)
 
     def check(self, *, seed: int, jobs: int, progress: bool) -> CheckedFile:
         values = DerivedValues(self.file.pending)

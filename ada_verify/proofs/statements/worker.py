@@ -75,6 +75,14 @@ def _follow_parent() -> None:
     os._exit(1)
 
 
+def _limit(name: str, most: int) -> None:
+    """Windows has no such limits, macOS refuses the one on memory, and a lower one may be in force."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(getattr(resource, name), (most, most))
+
+
 def main() -> None:
     sys.setrecursionlimit(10_000)
     gc.set_threshold(200_000)  # The search keeps nearly all that it makes.
@@ -83,12 +91,9 @@ def main() -> None:
     out = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Native libraries print their complaints to standard output.
     faulthandler.dump_traceback_later((timeout or _BACKSTOP_SECONDS) + _GRACE, exit=True)
-    with suppress(ImportError, ValueError, OSError):  # Not every system has these limits.
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
-        if timeout is None:
-            resource.setrlimit(resource.RLIMIT_CPU, (_BACKSTOP_CPU_SECONDS, _BACKSTOP_CPU_SECONDS))
+    _limit("RLIMIT_AS", _MOST_BYTES)
+    if timeout is None:
+        _limit("RLIMIT_CPU", _BACKSTOP_CPU_SECONDS)
     for result in search(question, None if timeout else DEFAULT_ROUNDS):
         out.write(pickle.dumps(result))
         out.flush()

@@ -1,6 +1,7 @@
 """Notices a mechanism that never answers, or stops answering. Its pass would mean nothing."""
 
 import re
+import time
 from collections.abc import Hashable
 
 from ada_verify.errors import InputError
@@ -19,6 +20,10 @@ _SILENT_CALLS = 60_000
 _FEW_ANALYSTS = 5
 # Each crash costs a new process, so an audit gives up when its first this many calls have all crashed.
 _ONLY_CRASHES = 200
+# Where each new process is slow to start, this many crashes are enough.
+_ONLY_SLOW_CRASHES = 16
+# New processes count as slow once the crashes have gone on for this many seconds.
+_CRASHING_SECONDS = 20
 _OUTAGE = re.compile(
     r"connect|time[d ]*out|unavailable|unreachable|brokenpipe|socket|urlerror|outage", re.IGNORECASE
 )
@@ -30,7 +35,7 @@ class NeverAnsweredError(InputError):
 
 class SilenceWatch:
     def __init__(self, rounds: int) -> None:
-        self.usage = Usage()
+        self.usage, self._start = Usage(), time.monotonic()
         self._since_answered = Usage()
         self._answer_rates: dict[int, float] = {}
         self._missed_runs = 0.0
@@ -57,7 +62,9 @@ class SilenceWatch:
 
     def _stop_if_it_only_crashes(self) -> None:
         kinds = {raised.kind for raised in self.usage.exceptions}
-        if self.usage.calls == self.usage.raised >= _ONLY_CRASHES and kinds == {CRASH}:
+        is_slow = time.monotonic() - self._start > _CRASHING_SECONDS
+        enough = _ONLY_SLOW_CRASHES if is_slow else _ONLY_CRASHES
+        if self.usage.calls == self.usage.raised >= enough and kinds == {CRASH}:
             raise NeverAnsweredError(
                 f"the mechanism never answered in {self.usage.runs:,} runs: {_instead(self.usage)}. "
                 "If it needs a larger table, raise the MIN of --rows"

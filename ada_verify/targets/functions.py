@@ -3,6 +3,7 @@
 It runs in a process of its own, unless the caller passed the function itself and asked for one job.
 """
 
+import importlib
 import inspect
 import os
 import random
@@ -57,6 +58,8 @@ class FunctionTarget(Target):
 
     def load_here(self) -> Callable[[Sequence[DataTable]], Caller]:
         function = self._look_up() if isinstance(self.source, str) else self.source
+        if self.form == "frame":
+            importlib.import_module("pandas")  # Or else each copy after a crash would import it anew.
         return partial(_caller, partial(function, **self.params), self._takes_rng(function), self.form)
 
     def _takes_rng(self, function: Callable[..., Any]) -> bool:

@@ -46,7 +46,7 @@ def test_only_a_process_with_one_thread_is_forked(project, threaded):
 )
 def test_a_target_that_always_crashes_is_soon_bad_input(project, target):
     project.write("f.py", FUNCTIONS)
-    with pytest.raises(InputError, match=r"never answered in 2\d\d runs: .*exit status 3"):
+    with pytest.raises(InputError, match=r"never answered in [12]?\d\d runs: .*exit status 3"):
         audit(**target, **COUNT)
 
 

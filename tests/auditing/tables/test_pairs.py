@@ -1,6 +1,6 @@
 """Which tables count as neighbours. A violation on any others would be a false alarm."""
 
-from dataclasses import replace
+from dataclasses import FrozenInstanceError, replace
 from itertools import product
 
 import pytest
@@ -79,6 +79,13 @@ def test_dirty_cells_reach_the_code_as_floats_and_categories_stay_text():
     pair = TablePair((((1, 1, "a"),),), (("inf", "-inf", "inf"),))
     assert rules.flaw(pair) is None
     assert repr(rules.tables(pair)[0].rows) == "((1, 1.0, 'a'), (inf, -inf, 'inf'))"
+
+
+def test_a_pair_and_its_rules_cannot_change_once_they_have_been_checked():
+    with pytest.raises(FrozenInstanceError):
+        TablePair((), ((1,),)).first = ((1,), (2,))
+    with pytest.raises(FrozenInstanceError):
+        PLAIN.unit_rows = 2
 
 
 def columns(count):

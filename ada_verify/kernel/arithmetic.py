@@ -5,6 +5,9 @@ proof. `sat` may describe values that exp or a sum can never take, so it is no c
 """
 
 from collections.abc import Iterable
+from fractions import Fraction
+
+from flint import fmpz
 
 from ada_verify.kernel.solver import Method as Method
 from ada_verify.kernel.solver import solve
@@ -48,7 +51,7 @@ def arithmetic(
     *,
     method: Method = "polynomial",
     effort: int = DEFAULT_EFFORT,
-    cpu_seconds: float | None = None,
+    cpu_seconds: Fraction | None = None,
 ) -> Theorem:
     """`goal` follows from the facts. `effort` counts z3's steps, so no verdict depends on a clock."""
     facts, problem = tuple(facts), _Problem(method)  # An iterator would be used and not recorded.
@@ -84,7 +87,8 @@ class _Problem:
     def _text(self, term: Term) -> str:
         op, args = term.op, term.args
         if op == "number":
-            size = f"(/ {abs(term.label.numerator)}.0 {term.label.denominator}.0)"
+            # Python refuses to print a very long integer, and flint does not.
+            size = f"(/ {fmpz(abs(term.label.numerator))}.0 {fmpz(term.label.denominator)}.0)"
             return f"(- {size})" if term.label < 0 else size
         if op in ("lambda", "defined") or not (args or op == "true"):
             return self._unknown(term, term.sort)

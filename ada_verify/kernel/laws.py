@@ -1,12 +1,11 @@
 """The fixed laws of the primitives. Their variables are free: `instantiate` puts terms for them."""
 
-from ada_verify.kernel.sorts import BOOL, REAL, UNIT, any_sort, distributions, functions
+from ada_verify.kernel.sorts import BOOL, REAL, any_sort, distributions, functions
 from ada_verify.kernel.syntax import (
     Phi,
     all_of,
     bind,
     certain,
-    clip,
     density,
     discrete,
     equal,
@@ -26,7 +25,6 @@ from ada_verify.kernel.syntax import (
     natural,
     normal,
     normal_density,
-    real,
     reals,
     sqrt,
     total,
@@ -41,7 +39,7 @@ def _law(statement: Term, *given: Term) -> Theorem:
 
 _A, _B = any_sort("a"), any_sort("b")
 a, b, i, m, n, r, s, t = reals("a b i m n r s t")
-x, y, u = variable("x", _A), variable("y", _B), variable("u", UNIT)
+x, y = variable("x", _A), variable("y", _B)
 f, g, h = (variable(name, functions(sort, REAL)) for name, sort in [("f", _A), ("g", _A), ("h", _B)])
 p, v = variable("p", functions(REAL, REAL)), variable("v", functions(REAL, REAL))
 P, F = variable("P", distributions(_A)), variable("F", functions(_A, distributions(_B)))
@@ -58,7 +56,6 @@ PHI_INCREASES = _law(equal(a < b, Phi(a) < Phi(b)))
 PHI_IS_SYMMETRIC = _law(equal(Phi(a) + Phi(-a), 1))
 ERF_BY_PHI = _law(equal(erf(a), 2 * Phi(sqrt(2) * a) - 1))
 INTEGERS_FORM_A_RING = _law(all_of(integer(a + b), integer(a - b), integer(a * b)), integer(a), integer(b))
-CLIP_KEEPS_UNIT = _law(equal(clip(real(u)), u))
 
 INDUCTION = _law(claim(n), claim(0), forall(m, implies(natural(m) & claim(m), claim(m + 1))), natural(n))
 ITERATE_START = _law(equal(iterate(0, x, step), x))

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -14,9 +15,16 @@ import z3
 # give equal values, but may give up on products. "linear" is "mixed" with products left unknown.
 Method = Literal["linear", "mixed", "polynomial"]
 
+# A time limit counts as reached once this share of it has passed.
+_NEARLY_ALL = Fraction(9, 10)
+# A new limit by the clock allows for a machine that is this much busier than in the last try.
+_MARGIN = Fraction(13, 10)
+# A new limit by the clock is at most this many times the last one.
+_MOST_GROWTH = Fraction(8)
+
 
 @lru_cache(maxsize=4096)
-def solve(script: str, method: Method, effort: int, cpu_seconds: float | None) -> str:
+def solve(script: str, method: Method, effort: int, cpu_seconds: Fraction | None) -> str:
     """One of sat, unsat and unknown. Side conditions repeat often, hence the cache."""
     with _signals_deferred():
         # Most linear problems take less time than a new context. What one with a past decides in a tenth of
@@ -26,18 +34,27 @@ def solve(script: str, method: Method, effort: int, cpu_seconds: float | None) -
         )
     seconds = cpu_seconds
     while answer == "unknown":
-        started, used = time.monotonic(), time.thread_time()
+        started, used = _seconds(time.monotonic_ns()), _seconds(time.thread_time_ns())
         with _signals_deferred():
             answer = _check(script, method, effort, z3.Context(), seconds)
-        waited, used = time.monotonic() - started, time.thread_time() - used
-        if not (seconds and cpu_seconds) or waited < 0.9 * seconds or used >= 0.9 * cpu_seconds:
+        waited, used = _seconds(time.monotonic_ns()) - started, _seconds(time.thread_time_ns()) - used
+        if (
+            not (seconds and cpu_seconds)
+            or waited < _NEARLY_ALL * seconds
+            or used >= _NEARLY_ALL * cpu_seconds
+        ):
             break
-        seconds *= min(1.3 * cpu_seconds / max(used, 1e-3), 8)  # z3's timer counts other programs' time too.
+        # z3's timer also counts the time that other programs took, so z3 gets another try with more.
+        seconds *= min(_MARGIN * cpu_seconds / used, _MOST_GROWTH) if used else _MOST_GROWTH
     return answer
 
 
+def _seconds(nanoseconds: int) -> Fraction:
+    return Fraction(nanoseconds, 10**9)
+
+
 def _check(
-    script: str, method: Method, effort: int, context: z3.Context, seconds: float | None = None
+    script: str, method: Method, effort: int, context: z3.Context, seconds: Fraction | None = None
 ) -> str:
     solver = (
         z3.Tactic("qfnra-nlsat", context).solver() if method == "polynomial" else z3.SimpleSolver(context)

@@ -7,6 +7,7 @@ search has one, and returns its own.
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property, reduce
 from typing import NamedTuple, TypeAlias
 
@@ -125,7 +126,7 @@ def nonlinearly(
     claim: Term, facts: Iterable[Theorem] = (), *, method: Method = "polynomial", effort: int
 ) -> Theorem:
     """z3 does not count its work on algebraic numbers, so processor time is the backstop to `effort`."""
-    return arithmetic(claim, facts, method=method, effort=effort, cpu_seconds=1 + effort / 200_000)
+    return arithmetic(claim, facts, method=method, effort=effort, cpu_seconds=1 + Fraction(effort, 200_000))
 
 
 def each(goals: Iterable[Goal]) -> Generator[Goal, Theorem, list[Theorem]]:

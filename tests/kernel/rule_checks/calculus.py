@@ -1,0 +1,107 @@
+"""The mean value theorem, and the limits in the fundamental theorem of calculus."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from extreme_cases import NUMERIC, number, term
+from mpmath_oracle import Oracle, Undecided, compare, inexact, mp
+
+from ada_verify.kernel.calculus import derivative, mean_value
+from ada_verify.kernel.domains import regular
+from ada_verify.kernel.integrals import Infinity, fundamental_theorem, inside, limit
+from ada_verify.kernel.signature import SIGNATURE
+from ada_verify.kernel.sorts import REAL, KernelError
+from ada_verify.kernel.syntax import exp, fn, if_else, log, reals
+from ada_verify.kernel.terms import as_term, make
+
+x, y = reals("x y")
+# Over a segment this short, the slope at the middle is the slope of the chord to many digits.
+STEP = Fraction(1, 2**300)
+# A limit is compared with the value at the first of these distances that mpmath can reach.
+DISTANCES = [mp.ldexp(1, bits) for bits in (2**205, 2**100, 2**40, 300, 205, 100)]
+
+
+def check_mean_value(random):
+    """Where the premises hold, the function is defined, and has the stated slope on both sides of a point."""
+    f, at = fn(x, term(random, [x, x, y], depth=random.choice([1, 2]))), number(random)
+    oracle = Oracle({"y": number(random)}, {REAL: [at - STEP, at, at + STEP]}, undefined=number(random))
+    if not STEP**0.5 < abs(at) < STEP**-0.5 and at:
+        return None
+    try:
+        theorem = mean_value(f, as_term(at - STEP), as_term(at + STEP))
+    except KernelError:
+        return None
+    premise, somewhere = theorem.conclusion.args
+    if not oracle(premise):
+        return None
+    _, equation = somewhere.args[0].args[0](x).args[0].args
+    rise = inexact(oracle(equation.args[1], x=at))
+    before, here, after = (inexact(oracle(f(x), x=point)) for point in oracle.points[REAL])
+    allowed = abs(rise) * 1e-20 + abs(here) * inexact(STEP) ** 1.5 + inexact(STEP) ** 1.2
+    assert abs(2 * (after - here) - rise) <= allowed, (f, oracle)
+    assert abs(2 * (here - before) - rise) <= allowed, (f, oracle)
+    return theorem
+
+
+def operand(random, end):
+    """A term with any kind of limit at `end`, which is infinite or 0."""
+    large, small = (x, 1 / x) if isinstance(end, Infinity) else (log(x), x)
+    constant = as_term(number(random))
+    return random.choice([large, large, -large, large ** abs(constant.label), constant, constant + small])
+
+
+def check_fundamental_theorem(random):
+    """A limit is the value far out, whatever signs are guessed, and only finite limits give an integral."""
+    end = random.choice([*Infinity, *Infinity, as_term(0)])
+    op = random.choice([*NUMERIC, "pow", "pow", "mul"])
+    F = make(op, *(operand(random, end) for _ in SIGNATURE[op][1:]))
+    if random.random() < 0.15 and isinstance(end, Infinity):
+        F = x ** number(random) * exp(x * random.choice([as_term(number(random)), x, -x, 1 / x]))
+    oracle, premises = Oracle(undefined=number(random)), []
+    lie = random.choice([None, None, None, -1, 0, 1])
+
+    def guess(value):
+        return compare(oracle(value)) if lie is None else lie
+
+    try:
+        found, smooth = limit(F, x, end, guess, premises), regular(F, x, smooth=True)
+    except KernelError:
+        return None
+    if not all(map(oracle, premises)):
+        return None
+    value = value_near(end, F, smooth, oracle)
+    if isinstance(found, Infinity):
+        # The logarithm of a logarithm is only about 140 at the largest distance.
+        assert value * found.value > 100, (F, end)
+    else:
+        expected = inexact(oracle(found))
+        assert abs(value - expected) <= 1e-6 * (1 + abs(expected)), (F, end)
+    return check_rise(F, end, found, guess, oracle)
+
+
+def value_near(end, F, smooth, oracle):
+    for distance in DISTANCES:
+        near = end.value * distance if isinstance(end, Infinity) else 1 / distance
+        with suppress(Undecided):
+            if not oracle(smooth, x=near):
+                break
+            return inexact(oracle(F, x=near))
+    raise Undecided
+
+
+def check_rise(F, end, found, guess, oracle):
+    """The rule's integral between `end` and a point on its side of 0 is the difference of the two values."""
+    other = as_term(-2 if end is Infinity.NEGATIVE else 2)
+    low, high = (other, end) if end is Infinity.POSITIVE else (end, other)
+    cuts = [cut for cut in (low, high) if not isinstance(cut, Infinity)]
+    pieces = [0] * (low in cuts) + [F] + [0] * (high in cuts)
+    f = fn(x, if_else(inside(low, x, high), derivative(F, x), 0))
+    try:
+        theorem = fundamental_theorem(f, cuts, [fn(x, piece) for piece in pieces], guess)
+    except KernelError:
+        return None
+    assert not isinstance(found, Infinity), (F, end)
+    rise = found - fn(x, F)(other)
+    stated = theorem.conclusion.args[1].args[1].args[1]
+    assert oracle(make("eq", stated, rise if high is end else -rise)), (F, end)
+    return theorem

@@ -1,0 +1,73 @@
+"""The rules of the search for privacy faults, and how audit_ablation.py switches each one off.
+
+A patch names a constant, function or method under `ada_verify`, and gives what takes its place.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+
+class Rule(NamedTuple):
+    """`kind` is the kind of audit on which the rule acts, if it does not act on both."""
+
+    target: str
+    replacement: object
+    kind: Literal["queries", "tables"] | None = None
+
+
+def _giving(result: object) -> Callable[..., Any]:
+    return lambda *_, **__: result
+
+
+def _nothing(*_: object, **__: object) -> list[Any]:
+    return []
+
+
+_AUDIT = "auditing.privacy.claim_audit"
+_SEARCH = "auditing.privacy.search"
+_QUERIES = "auditing.privacy.queries"
+_LEARN = "auditing.events.learn"
+_STATISTICS = "auditing.events.candidates"
+_SLOTS = "auditing.events.slots.Slots"
+_SCREENING = "auditing.tables.screening"
+
+RULES = {
+    # These share out the calls and the false-alarm budget among the finds.
+    "closer-looks": Rule(f"{_AUDIT}._CLOSER_LOOKS", 0),
+    "search-put-off": Rule(f"{_AUDIT}._STAGES_WITHOUT_SEARCH", 0),
+    "varied-cautions": Rule(f"{_AUDIT}._CAUTIONS", (0.0,)),
+    "second-rival": Rule(f"{_AUDIT}._RIVALS_KEPT", 1),
+    "less-for-unlikely-finds": Rule(f"{_AUDIT}._UNLIKELY_DIVISOR", 1),
+    "more-for-likely-finds": Rule(f"{_AUDIT}.PrivacyAudit._likely", _giving(False), "queries"),
+    "more-for-rare-leaks": Rule(f"{_AUDIT}.PrivacyAudit._is_rare_leak", _giving(False)),
+    "event-tuning": Rule("auditing.privacy.rival._TRIALS_TO_TUNE", math.inf),
+    "second-test": Rule("auditing.privacy.rival._TRIALS_TO_RESTART", math.inf),
+    # These choose the pairs to study.
+    "amplification": Rule(f"{_SEARCH}._useful_amplification", _giving(1), "queries"),
+    "distrust-of-amplification": Rule(f"{_SEARCH}._DISTRUST", 1, "queries"),
+    "unamplified-penalty": Rule(f"{_SEARCH}._UNAMPLIFIED_PENALTY", 0, "queries"),
+    "mutant-analysts": Rule(f"{_SEARCH}._MUTANTS", 0, "queries"),
+    "follow-up": Rule(f"{_SEARCH}.PrivacySearch._follow_up", _nothing),
+    "last-study": Rule(f"{_SEARCH}.PrivacySearch.final", _nothing),
+    "rare-outcome-weight": Rule(f"{_SEARCH}._RARE_OUTCOME_WEIGHT", 1),
+    "clearest-candidate": Rule(f"{_SEARCH}._much_clearer", _nothing),
+    "rare-events": Rule(f"{_SEARCH}._OPTIMISM_NEEDED", math.inf),
+    "length-penalty": Rule(f"{_SEARCH}._PENALTY_PER_STEP", 0),
+    "cap-on-short-programs": Rule(f"{_SEARCH}._LONG_PROGRAM", 0, "queries"),
+    "survey": Rule(f"{_QUERIES}.survey_runs", _giving(0), "queries"),
+    "gradual-thresholds": Rule(f"{_QUERIES}.locate_threshold", _giving(None), "queries"),
+    "walks": Rule(f"{_SCREENING}.Screening._walk", _nothing, "tables"),
+    "early-end-of-screening": Rule(f"{_SCREENING}.Screening._certain", _giving(False), "tables"),
+    "stages-for-rare-outcomes": Rule("auditing.tables.neighbourhood._STAGES_FOR_RARE_OUTCOMES", (), "tables"),
+    # These choose the event.
+    "two-conditions": Rule(f"{_LEARN}._first_conditions", _nothing),
+    "one-sided-outcomes": Rule(f"{_LEARN}._one_sided", _giving(None)),
+    "simple-statistics-first": Rule(f"{_LEARN}._PER_STATISTIC", 0),
+    "exact-values": Rule(f"{_STATISTICS}._atoms", _giving(([], []))),
+    "summaries-over-rounds": Rule(f"{_STATISTICS}._SUMMARIES", (), "queries"),
+    "signed-sums": Rule(f"{_STATISTICS}._signed_sums", _nothing, "queries"),
+    "sums-of-scores": Rule(f"{_STATISTICS}._score_sums", _nothing, "queries"),
+    "relations": Rule(f"{_SLOTS}.relations", _nothing),
+    "sums-over-leaves": Rule(f"{_SLOTS}._sums_over_leaves", _nothing),
+}

@@ -123,6 +123,11 @@ def hang(name: str, table: DataTable, timeout: float) -> InputError:
     )
 
 
+def _environment() -> dict[str, str]:
+    """pandas imports Arrow, whose allocator would start a thread and so rule out forking after a crash."""
+    return {"JE_ARROW_MALLOC_CONF": "background_thread:false", **worker_environment()}
+
+
 class _Isolated:
     """Calls the function in the process of `function_process.py`, and starts that again after a crash."""
 
@@ -161,7 +166,7 @@ class _Isolated:
         if self._child is None or len(self._modules) > self._modules_at_start:
             self.close()
             self._child = ChildProcess(quiet=self._has_crashed)
-            self._child.execute(python_command(Start.__module__), Path.cwd(), worker_environment())
+            self._child.execute(python_command(Start.__module__), Path.cwd(), _environment())
             request = encoded(Start(self._pickled, self._has_crashed, list(self._modules)))
         self._needs_restart, self._tables_sent = False, None
         try:

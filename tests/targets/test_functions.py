@@ -35,7 +35,7 @@ def test_only_a_process_with_one_thread_is_forked(project, threaded):
     project.write("f.py", FUNCTIONS)
     if threaded:
         project.write("threaded", "")
-    with closing(FunctionTarget("f.py:is_forked", form="array", timeout=60).load()) as loaded:
+    with closing(FunctionTarget("f.py:is_forked", form="frame", timeout=60).load()) as loaded:
         call = loaded(TABLES)
         replies = [call(index, 0) for index in (1, 0, 1, 0, 1)]
     assert replies == [False, CRASH, not threaded, CRASH, not threaded]

@@ -18,7 +18,6 @@ from ada_verify.common.arguments import seconds_in, whole_number
 from ada_verify.common.progress import progress_bar
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory, read_only
-from ada_verify.game.loop import reply_method
 from ada_verify.game.rules import Game, NeighbourRule
 from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
@@ -30,6 +29,12 @@ from ada_verify.targets.workers import Workers
 
 DEFAULT_FALSE_ALARM = 1e-4
 _LEAST_FALSE_ALARM = 1e-100
+# Under `seconds`, the open phase ends after this share of the time, as it does after this share of `calls`.
+_OPEN_SHARE = 0.6
+# The closing phase has a fixed number of calls. It is cut off only at this multiple of the time.
+_OVERRUN = 1.5
+# This many more seconds are allowed before that cut, since a short audit's timing is uneven.
+_SPARE_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class Session:
                 # However small the budget, a target that cannot be built is bad input.
                 with suppress(OutOfTime):
                     list(call_budget.runner([partial(_build, self.game) if self.game else callable]))
-            # What a mechanism raises may leak, even if it never answers.
+            # A mechanism that never answers is bad input, unless its exceptions already show a violation.
             if call_budget.usage.answered or not any(audit.violated for audit in audits):
                 call_budget.watch.require_answers()
             claims, usage = tuple(audit.result() for audit in audits), call_budget.usage
@@ -118,10 +123,10 @@ class Session:
             return None, None
         list(workers.map([callable]))  # The clock starts once the target has been imported.
         now = time.monotonic()
-        return now + 0.6 * self.seconds, now + 1.5 * self.seconds + 3
+        return now + _OPEN_SHARE * self.seconds, now + _OVERRUN * self.seconds + _SPARE_SECONDS
 
     def _workers(self, purpose: Purpose) -> Workers:
-        # The global generators too must differ between an audit and its replay.
+        # The workers seed `random` and `np.random` from this, and a replay must not repeat the audit's draws.
         seed = int(np.random.SeedSequence([self.options.seed, purpose]).generate_state(1, np.uint64)[0])
         return Workers(self.target, replace(self.options, seed=seed))
 
@@ -133,8 +138,8 @@ def require_chance(false_alarm: object) -> float:
 
 
 def _build(game: Game, factory: Factory) -> None:
-    sample = read_only(np.arange(game.n) % 2 if game.leaderboard else np.arange(game.n))
-    reply_method(factory(sample, np.random.default_rng(0)), leaderboard=game.leaderboard)
+    sample = read_only(np.arange(game.n) % 2)  # These are valid both as records and as labels.
+    game.kind.reply_method(factory(sample, np.random.default_rng(0)))
 
 
 def _take_turns(pending: dict[ClaimAudit, Steps], call_budget: CallBudget) -> bool:

@@ -116,7 +116,7 @@ def _keep_freed_memory() -> None:
 
 def interact(mechanism: Any, questions: Questions, game: Game) -> Transcript:
     """Pass questions and outcomes back and forth until the analyst stops or k rounds are over."""
-    reply = reply_method(mechanism, leaderboard=game.leaderboard)
+    reply = game.kind.reply_method(mechanism)
     outcomes: list[Outcome] = []
     true_values: list[float] = []
     outcome: Outcome = None
@@ -150,16 +150,3 @@ def _as_judged(question: Question, outcome: Outcome) -> Outcome:
     if isinstance(question, Submission) and question.rejected_by and question.rejected_by(outcome[0]):
         return None
     return outcome[:3]
-
-
-def reply_method(mechanism: Any, *, leaderboard: bool) -> Callable[[Any], object]:
-    """A mechanism's `answer`, or a leaderboard's `submit`."""
-    wanted, other = ("submit", "answer") if leaderboard else ("answer", "submit")
-    method: Callable[[Any], object] | None = getattr(mechanism, wanted, None)
-    if callable(method):
-        return method
-    hint = f"; it has {other}(), so {'leave out' if leaderboard else 'add'} --leaderboard"
-    raise InputError(
-        f"the factory returned a {type(mechanism).__name__}, which has no {wanted}() method"
-        + (hint if hasattr(mechanism, other) else "")
-    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from ada_verify.common.arguments import whole_number
 from ada_verify.errors import InputError, unknown_name
+from ada_verify.game.kinds import LEADERBOARD, QUERIES, GameKind
 
 if TYPE_CHECKING:
     from ada_verify.game.scoring import ScoringRule
@@ -46,6 +47,10 @@ class Game:
             raise InputError(
                 "a submission has a prediction for each label, so no label can be added or removed"
             )
+
+    @property
+    def kind(self) -> GameKind:
+        return LEADERBOARD if self.leaderboard else QUERIES
 
     @property
     def scoring(self) -> "ScoringRule":

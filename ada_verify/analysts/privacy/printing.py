@@ -39,7 +39,7 @@ def program_lines(neighbours: Neighbours, program: tuple[Step, ...], game: Game 
     """A line that defines each query, and then the program."""
     names = {ask: f"q{number}" for number, ask in enumerate(queries_in(program), 1)}
     definitions = [f"{name} = {_definition(ask, neighbours, game)}" for ask, name in names.items()]
-    return [*definitions, *_steps(program, names, "submit" if game and game.leaderboard else "ask")]
+    return [*definitions, *_steps(program, names, game.kind.verb if game else "ask")]
 
 
 def _definition(ask: PairQuery, neighbours: Neighbours, game: Game | None) -> str:

@@ -13,7 +13,6 @@ from ada_verify.analysts.privacy.script import Script, submitted
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory, QueryFunction, Records, Values, is_batched
 from ada_verify.game.coupling import take_turns
-from ada_verify.game.loop import reply_method
 from ada_verify.game.outcomes import read_batch
 from ada_verify.game.transcripts import (
     ANSWERED,
@@ -90,10 +89,10 @@ def _play_plain(
 ) -> Transcripts:
     asked: list[int] = []
     question_all = (_adaptive_run if script.adaptive else _fixed_run)(script, recorder, asked)
-    leaderboard = script.game.leaderboard
+    reply_method = script.game.kind.reply_method
 
     def run(index: int, rng: np.random.Generator) -> None:
-        question_all(reply_method(factory(samples[index], rng), leaderboard=leaderboard))
+        question_all(reply_method(factory(samples[index], rng)))
 
     order = take_turns(run, len(samples), runs, seed, recorder)
     numbers = np.broadcast_to(
@@ -201,7 +200,7 @@ def _play_batched(
 
 
 def _play_batch(mechanism: Any, script: Script, runs: int) -> Transcripts:
-    reply, asks = reply_method(mechanism, leaderboard=False), list(script.numbers)
+    reply, asks = script.game.kind.reply_method(mechanism), list(script.numbers)
     recollection = _Recollection()
     marks, asked = np.empty((2, runs, len(script.rounds)), dtype=np.int64)
     columns: list[Values] = []

@@ -98,7 +98,7 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
 
     def summary(self, tried: Collection[StabilityAnalyst]) -> str:
         game, positions = self._game, len({pair.neighbours.position for pair in tried})
-        change = "one label flipped" if game.leaderboard else "one record replaced"
+        change = game.kind.change
         scanned = ", and a scan of all positions" if self._surveyed_with else ""
         untried = "an added or removed record"
         if game.neighbours == "add-remove":

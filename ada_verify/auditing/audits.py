@@ -1,6 +1,7 @@
 """An audit whose options have all been checked, and which has not yet run.
 
-Saving and accuracy claims need pydantic, which takes longer to import than a gross fault takes to find.
+The code for saving and for accuracy claims is imported only when it is used. It needs pydantic, which takes
+longer to import than a gross fault takes to find.
 """
 
 import os
@@ -30,7 +31,7 @@ from ada_verify.targets.project import Project
 if TYPE_CHECKING:
     from ada_verify.auditing.saved import SavedClaim
 
-# An option's name in Python, its value, and the value at which a command line leaves it out.
+# This holds an option's name in Python, its value, and the default, at which a command line leaves it out.
 Option: TypeAlias = tuple[str, object, object]
 
 

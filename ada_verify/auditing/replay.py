@@ -36,8 +36,10 @@ from ada_verify.targets.functions import FunctionTarget
 from ada_verify.targets.loading import Target
 from ada_verify.targets.run_options import DEFAULT_TIMEOUT, RunOptions
 
-# A violation that was only just confirmed needs several times the runs to be confirmed again for sure.
+# A violation may have been confirmed only just, so a replay gets this many times the calls that it took.
 _SAFETY = 8
+# Each wave of a replay adds this share of the calls made so far.
+_WAVE_GROWTH = 0.3
 
 
 def replay(
@@ -160,7 +162,9 @@ class ReplayAudit(ClaimAudit):
             while confirmation.calls + confirmation.cost <= goal:
                 if confirmation.violated or (accuracy and confirmation.settled):
                     return
-                confirmation.extend(min(max(0.3 * confirmation.calls, first_wave), goal - confirmation.calls))
+                confirmation.extend(
+                    min(max(_WAVE_GROWTH * confirmation.calls, first_wave), goal - confirmation.calls)
+                )
                 if isinstance(confirmation, AccuracyConfirmation):
                     confirmation.fill_coverage()
                 elif self._depends is None and not confirmation.violated:

@@ -21,7 +21,7 @@ Kind: TypeAlias = Literal["audit", "exploration", "tables"]
 
 VERSION = 2
 MAX_BYTES = 10_000_000
-# A longer file is written without indents.
+# A file longer than this is written without indents, since nobody will read it.
 _READABLE_BYTES = 100_000
 
 

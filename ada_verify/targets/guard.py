@@ -26,9 +26,10 @@ from ada_verify.targets.watchdog import Interrupt, Watchdog
 T = TypeVar("T")
 Task: TypeAlias = Callable[[Factory], T]
 
-# Importing a large library takes far longer than answering a query.
+# An import may take this many seconds beyond the timeout, since a large library loads slowly.
 IMPORT_ALLOWANCE = 15.0
-# Looking for generators is slow. The first task may only wait for the import, so two are watched.
+# Looking for new generators is slow, so it is done after only this many tasks. One would be too few, since
+# the first task may be an empty one that just waits for the import.
 _TASKS_WATCHED = 2
 # The global generators and stdout belong to a whole process, so its tasks take turns.
 _TURN = threading.RLock()

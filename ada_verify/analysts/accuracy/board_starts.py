@@ -29,29 +29,11 @@ from ada_verify.analysts.accuracy.populations import OnLabels
 from ada_verify.game.rules import Game
 from ada_verify.game.scoring import AreaUnderCurve
 
-_ROUND_WIDTHS = (
-    50,
-    100,
-    10,
-    5,
-    25,
-    20,
-    64,
-    128,
-    250,
-    256,
-    500,
-    512,
-    40,
-    60,
-    75,
-    80,
-    125,
-    150,
-    200,
-    1000,
-    1024,
-)
+# People tend to choose these numbers of rows for a block of equal labels. The likeliest come first.
+_ROUND_WIDTHS = (50, 100, 10, 5, 25, 20, 64, 128, 250, 256, 500, 512)
+# These are tried after them.
+_RARER_WIDTHS = (40, 60, 75, 80, 125, 150, 200, 1000, 1024)
+# A cycle of labels up to this long is written out row by row.
 _SHORT_PERIOD = 16
 
 
@@ -59,11 +41,11 @@ def decoding_shapes(game: Game) -> Iterator[Attack]:
     """Bolder probabilities fit more labels in a rounded score, unless the board clips them."""
     yield named.decoding(game)
     if not game.scoring.is_bounded:
-        # The bolder rows must not move the score by much themselves.
+        # A bold guess has a large loss on any board, so the stake must stay small beside n.
         yield from (
             named.decoding(game, Decode(stake=stake)) for stake in (16, 4.5, 1) if 50 * stake <= game.n
         )
-    # Slight noise blurs the last digits without showing in their number.
+    # A board with slight noise shows many digits, but the last are useless. Try smaller batches too.
     yield from (named.decoding(game, Decode(rows)) for rows in (20, 10, 5, 2))
 
 
@@ -72,8 +54,8 @@ def row_orders(game: Game) -> list[Probe]:
     n = game.n
     parts = [n / count for count in (2, 4, 10, 20, 8, 6, 16, 40, *range(3, 41))]
     periods = [period / 2 for period in range(2, 65)]
-    likely = [width for each in zip_longest(parts, periods, _ROUND_WIDTHS) for width in each]
-    # On many rows, a width that is slightly off drifts out of step.
+    likely = [width for each in zip_longest(parts, periods, _ROUND_WIDTHS + _RARER_WIDTHS) for width in each]
+    # Over many rows, a width that is slightly off drifts out of step, so a large board gets more widths.
     between = [*range(33, min(n // 40, 100)), *(n / count for count in range(41, min(n // 100, 100)))]
     widths = dict.fromkeys(round(width, 3) for width in likely + between if width and 1 <= width < n)
     # A short cycle need not look like two halves, so some arbitrary ones are tried for each length.
@@ -86,7 +68,7 @@ def row_orders(game: Game) -> list[Probe]:
 
 
 def malformed_submissions(game: Game) -> list[Probe]:
-    """Each fault on nearly all rows, on fewer and fewer, and on all."""
+    """Each kind of fault on several numbers of rows: first on nearly all, and last on one and on all."""
     n = game.n
     counts = dict.fromkeys(max(1, rows) for rows in (n - 2, n // 2, n * 9 // 10, n // 5, n // 10, 1, n))
     probes = (Malformed(fault, rows) for rows in counts for fault in get_args(Fault))
@@ -94,7 +76,7 @@ def malformed_submissions(game: Game) -> list[Probe]:
 
 
 def shapes_around(probe: Probe, game: Game) -> Iterator[Attack]:
-    """For a probe that did well on its own. A pattern may be only part of the rows' order."""
+    """Attacks that build on a probe with a large error. A pattern may match only part of the rows' order."""
     yield _submitting(game, probe)
     if not isinstance(probe, Pattern):
         return
@@ -110,7 +92,7 @@ def shapes_around(probe: Probe, game: Game) -> Iterator[Attack]:
 
 
 def shapes_reading(read: Read, game: Game) -> Iterator[Attack]:
-    """For news of single rows or of groups of them, be it exact, noisy, or of a few rows at a time."""
+    """Attacks on feedback about single rows or groups of rows, which may be exact, noisy or partial."""
     low = named.seeks_low_answers(game)
     shapes = [
         _learning(game, Feature(), Remember()),

@@ -13,10 +13,14 @@ from ada_verify.analysts.accuracy.grammar import Decode
 from ada_verify.game.contract import Values
 from ada_verify.game.scoring import AreaUnderCurve, Predictions, ScoringRule
 
-# A few units in the last place of a score below 1, which summing the rows may lose.
-_DOUBLE_STEP, _SINGLE_STEP = 2.0**-49, 2.0**-22
-# Every set of the rows in one ranking is tried, for each of this many counts of 1s.
-_MOST_RANKED, _MOST_COUNTS = 12, 64
+# Summing the rows may spoil the last few bits of a score, so a float64 score is trusted only to this step.
+_DOUBLE_STEP = 2.0**-49
+# A float32 score is trusted only to this step.
+_SINGLE_STEP = 2.0**-22
+# One AUC decodes at most this many rows, because every labelling of them is tried.
+_MOST_RANKED = 12
+# A rounded AUC leaves the number of 1s among the labels in doubt. At most this many guesses at it are kept.
+_MOST_COUNTS = 64
 
 
 def score_step(score: float) -> float:
@@ -48,7 +52,8 @@ class LossDecoder:
         all_zeros = self._rule.on_sample(predictions, np.zeros(self._n, dtype=np.int64))
         number = round((all_zeros - score) * self._n / self._top_weight() * 2 ** (self._batch - 1))
         number = min(max(number, 0), 2**self._batch - 1)
-        # The first batch was sent before any rounding had been seen. Its blurred rows are sent again.
+        # The first batch was sized before any score had shown how the board rounds. Only the rows whose
+        # weights survive that rounding are read, and the others are sent again.
         for place in range(min(self._batch, self._rows_that_fit())):
             evidence[self._told] = 1 if number >> (self._batch - 1 - place) & 1 else -1
             self._told += 1
@@ -73,7 +78,7 @@ class RankDecoder:
         self._n = n
         self._labels = np.empty(0, dtype=np.int64)
         self._step = math.inf
-        # The counts of 1s that the first score allows, and how badly each has fitted since.
+        # These are the numbers of 1s that the first score allows, and how badly each has fitted later scores.
         self._counts, self._misfits = np.array([n / 2]), np.zeros(1)
         self._known_sum, self._ranks = 0.0, np.empty(0)
 
@@ -87,7 +92,8 @@ class RankDecoder:
             above = (n - 1) / 2 - np.arange(places[-1], -1, -1)
             self._ranks = above[places]
             free = np.concatenate([np.delete(above, places), -above])
-            # 0s add nothing, and 1s at opposite ranks cancel, so a wrong count of 1s matters little.
+            # Known rows fill the gaps. 0s go first, as they add nothing to the sum of ranks, and 1s go in at
+            # opposite ranks, where they cancel. So a wrong guess at the number of 1s matters little.
             free, spacers = free[np.abs(free).argsort()], self._labels.argsort(kind="stable")[: len(free)]
             self._known_sum = float(free @ self._labels[spacers])
             table[spacers] += free / n
@@ -103,7 +109,10 @@ class RankDecoder:
             self._labels = np.concatenate([self._labels, labels])
 
     def _places(self, most: int) -> NDArray[np.int64]:
-        """0, g, 2g, 4g, ... for a gap g that rounding cannot blur, as far as known rows can fill between."""
+        """The batch's places in the ranking: 0, g, 2g, 4g, ..., for a gap g that survives the rounding.
+
+        The list ends when too few rows are known to fill the places in between.
+        """
         gap = math.ceil(1.5 * self._step * self._n**2 / 4)
         places, following = [0], gap
         while (

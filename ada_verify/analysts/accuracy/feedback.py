@@ -40,14 +40,14 @@ class RowShares(NamedTuple):
 
 
 def leaves_in(outcome: Outcome) -> Leaves | None:
-    """Those of an answer, or of an exception's message. A plain float has nothing more to read."""
+    """The leaves of an answer, or of an exception's message. A plain float has nothing more to read."""
     if isinstance(outcome, Raised):
         return read_leaves(outcome.message, "message")
     return outcome.leaves if isinstance(outcome, WholeAnswer) else None
 
 
 def names_of(layout: AnswerLayout) -> list[str]:
-    """Every leaf, and then each mark in the texts."""
+    """The names of every leaf, and then of each word or letter that `_marks` finds in the texts."""
     return [*layout.names, *_marks(layout)]
 
 

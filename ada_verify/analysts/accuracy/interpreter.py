@@ -43,11 +43,11 @@ from ada_verify.game.loop import Question, Questions, View
 from ada_verify.game.outcomes import Outcome
 from ada_verify.game.populations import Labels, Universe
 
-# Lets an answer that equals a threshold on paper, such as 0.51 - 0.5 >= 0.01, equal it in floating point.
+# Comparisons allow this rounding error, so that 0.51 - 0.5 >= 0.01 holds in floating point as on paper.
 _ROUNDING = 1e-12
-# An answer further than this from the truth says nothing about the sample, and could overflow the scores.
+# An answer larger than this says nothing about the sample, and could overflow the scores.
 _WILD = 1e6
-# The trend follows roughly the last 30 answers.
+# The fitted ratio of answers to true values adapts at this rate, and so reflects about the last 30 answers.
 _TREND_RATE = 0.1
 
 
@@ -166,7 +166,7 @@ class Interpreter:
     def _group_scores(self) -> list[float]:
         if not (self._source and self._source.scored_groups):
             return [self._score]
-        # Turning a score into a share twice gives the score back.
+        # `share_right` is its own inverse, so it also turns shares back into scores.
         return list(map(self._share_right, self._row_shares.shares)) if self._row_shares else []
 
     def _number_in(self, outcome: Outcome) -> float:

@@ -43,7 +43,8 @@ def reconstruction(game: Game) -> Attack:
 def digit_packing(game: Game, bits: float = 49) -> Attack:
     """Reconstruction that reads many counts from each answer's digits, and zooms in on what it finds."""
     _require_queries(game, "digit-packing")
-    # Few cells may hold as many records as the base, and the rounds must suffice to ask for all of them.
+    # A digit overflows if its cell holds as many records as the base. So take the largest base that still
+    # lets the rounds cover three cells for each record.
     for base in (4, 3, 2):
         per_answer = max(1, int(bits / math.log2(base)))
         askable = per_answer * max(1, game.k - 1)
@@ -66,7 +67,7 @@ def coin_weighing(game: Game, groups: int = 1) -> Attack:
         raise InputError("coin-weighing needs --leaderboard; for queries, try digit-packing")
     if isinstance(game.scoring, AreaUnderCurve):
         raise InputError("coin-weighing needs a score that counts rows; for --score auc, try decoding")
-    # Equal series that fit between the opening all-0s and the vote.
+    # The first round submits all 0s and the last the vote. The rounds between are cut into equal series.
     rounds = max(1, game.k - 2 - len(bolder(game)))
     series = weighings_for(-(-game.n // groups), rounds // math.ceil(rounds / MAX_SERIES))
     weigh = Repeat((Ask(Weighing(series)), Solve()), leave=1)
@@ -113,7 +114,8 @@ def feature_selection(game: Game) -> Attack:
     )
     if game.leaderboard:
         return Attack(OnLabels(), (Repeat(select, leave=1), *final_votes(game, 1)))
-    # A twentieth of the features pass on a plain holdout. The paper tries ever more of the strongest.
+    # About a twentieth of the features pass both tests on a plain holdout. As in the paper, the final votes
+    # use more and more of the strongest of those.
     tops = sorted({round(game.k / share) for share in (1000, 300, 100, 40, 20)} - {0}) or [1]
     votes = [Ask(Vote(seeks_low_answers(game), top=top)) for top in tops]
     return Attack(
@@ -170,11 +172,12 @@ def on_board(game: Game, learning: Block) -> Attack:
 
 
 def bolder(game: Game) -> Block:
+    """Under a score with no bound, one more round that sends the last guesses with more confidence."""
     return (Ask(Calibrated()),) if not game.scoring.is_bounded else ()
 
 
 def final_votes(game: Game, votes: int) -> Block:
-    """The vote, repeated if need be to collect the mechanism's worst noise as well."""
+    """The vote: once, or else in all the remaining rounds, so that the largest noise adds to the error."""
     vote = Ask(Vote(against=seeks_low_answers(game)))
     return (vote,) if votes == 1 else (Repeat((vote,)),)
 

@@ -36,7 +36,7 @@ class Tally:
     reported: Values
     true_values: Values
     last_answered: Values
-    # Summed over the runs: the round's own error, and the largest up to that round.
+    # Its two rows are sums over the runs: of each round's error, and of the largest error up to that round.
     error_by_round: Values
     usage: Usage
     lowest: float
@@ -95,7 +95,7 @@ def merged(tallies: Iterable[Tally]) -> Tally:
     for tally in tallies:
         lowest, highest = min(lowest, tally.lowest), max(highest, tally.highest)
         says_more |= tally.says_more
-        # Many pieces of a long game would not fit in memory with their rounds.
+        # The rounds are summed as the pieces arrive, since those of a long game would not all fit in memory.
         by_round, usage = by_round + tally.error_by_round, usage + tally.usage
         parts.append([tally.errors, tally.reported, tally.true_values, tally.last_answered])
     errors, reported, true_values, last_answered = np.hstack(parts)

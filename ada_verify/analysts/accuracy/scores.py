@@ -137,7 +137,10 @@ class ListedScores(ABC):
                 self._scores += direction
 
     def _judge_noise(self, surprise: float, variance: float) -> float:
-        """The share of all surprises so far that sampling explains. Earlier fits are rescaled to it."""
+        """The share of the prediction errors so far that is due to the sample, and not to added noise.
+
+        It is the right step size for a fit. The scores from earlier fits are rescaled to the new share.
+        """
         self._sampling_variance += variance / self._view.game.n
         self._surprises_squared += surprise**2
         share = self._sampling_variance / max(self._surprises_squared, self._sampling_variance)

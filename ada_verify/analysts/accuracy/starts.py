@@ -23,14 +23,32 @@ from ada_verify.analysts.accuracy.populations import OnLabels, OnUniverse
 from ada_verify.game.rules import Game
 from ada_verify.game.scoring import AreaUnderCurve
 
-# Precisions at which to pack counts: a float32, and answers rounded to 6, 5, 4, 3 or 2 decimal places.
+# Digit packing is tried at the precision of a float32, and of answers rounded to 6, 5, 4, 3 or 2 decimals.
 _RESOLUTIONS = (2**-30, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
-# Past this many rounds, a universe large enough to give each a fresh direction makes them slow.
+# Learning while voting pays only in a game of at least this many rounds.
+_MIN_ROUNDS_WITH_TABLES = 100
+# It needs a universe that grows with the rounds, and in a game longer than this its queries would be slow.
 _MAX_ROUNDS_WITH_TABLES = 2048
+# No starting attack writes its queries as tables over more points than this.
+_MAX_POINTS = 16_000
+# This share of the rounds repeats the final vote, so that one of the answers gets an unusually large noise.
+_VOTING_SHARE = 0.15
+# Hill climbing is tried with steps that flip these shares of the points, and with steps of a few points.
+_FLIPPED_SHARES = (1 / 50, 1 / 12, 1 / 4)
+# Answers that are rounded to one or to two decimals jump at these true values.
+_ROUNDING_BOUNDARIES = (0.55, 0.505)
+# Learning while voting has three phases. This share of the rounds is left for the second and the third.
+_REFINING_SHARE = 0.23
+# This share of the rounds is left for the third phase.
+_FINISHING_SHARE = 0.11
+# In the second phase, this share of the points gets a coin flip in place of the vote.
+_REFINING_UNDECIDED = 0.27
+# In the third phase, this share does.
+_FINISHING_UNDECIDED = 0.13
 
 
 def known_shapes(game: Game) -> list[Attack]:
-    """The most widely useful come first, since a small budget may not reach the rest."""
+    """The attacks that a search starts from. The most useful come first, as a small budget ends early."""
     return list(dict.fromkeys(_shapes(game)))
 
 
@@ -56,18 +74,18 @@ def shapes_that_persist(game: Game, spare: int) -> list[Attack]:
 
 
 def repeated_vote(game: Game) -> Attack:
-    """The weighted majority, with the last rounds spent on collecting the worst noise as well."""
+    """The weighted majority, with its vote asked many times so that the largest noise adds to the error."""
     return named.weighted_majority(game, _votes(game))
 
 
 def _votes(game: Game) -> int:
-    return max(1, round(0.15 * game.k))
+    return max(1, round(_VOTING_SHARE * game.k))
 
 
 def _shapes(game: Game) -> Iterator[Attack]:
     if game.error != "each":
-        yield from (_hill_climbing(game, min(share, 0.5)) for share in (1.5 / game.k, 1 / 50, 1 / 12, 1 / 4))
-    if 100 <= game.k <= _MAX_ROUNDS_WITH_TABLES:
+        yield from (_hill_climbing(game, min(share, 0.5)) for share in (1.5 / game.k, *_FLIPPED_SHARES))
+    if _MIN_ROUNDS_WITH_TABLES <= game.k <= _MAX_ROUNDS_WITH_TABLES:
         yield _learning_while_voting(game)
     yield repeated_vote(game)
     if game.public:
@@ -89,8 +107,7 @@ def _shapes(game: Game) -> Iterator[Attack]:
             if (bits := math.log2(1 / (resolution * game.n))) >= 1:
                 yield named.digit_packing(game, bits + 1)
         yield named.reconstruction(game)
-        yield _at_rounding_boundary(game, 0.55)
-        yield _at_rounding_boundary(game, 0.505)
+        yield from (_at_rounding_boundary(game, mean) for mean in _ROUNDING_BOUNDARIES)
         if game.n**2 <= 100 * game.k:
             yield named.fingerprinting(game)
     yield named.leaderboard_boosting(game)
@@ -105,7 +122,7 @@ def every_level(game: Game) -> Attack:
 
 
 def _improvements(game: Game) -> Attack:
-    """Against a mechanism that repeats its best answer, only a change says anything."""
+    """For a mechanism that repeats its best answer so far: learns only from the rounds where it changes."""
     keep = (If("change", ">=", 1e-6, (Remember(1),)), If("change", "<=", -1e-6, (Remember(-1),)))
     return Attack(
         named.features(game), (Repeat((Ask(Feature()), *keep), leave=1), *named.final_votes(game, 1))
@@ -114,13 +131,17 @@ def _improvements(game: Game) -> Attack:
 
 def _hill_climbing(game: Game, share: float) -> Attack:
     """Keeps each small change that improves on the best so far, which is all that a ladder reveals."""
-    size = game.n if game.leaderboard else min(4 * game.k, 16_000)
-    points = max(3, round(share * size)) if game.leaderboard else 2 * max(1, round(share * size / 2))
+    population: OnLabels | OnUniverse
+    if game.leaderboard:
+        population, points = OnLabels(), max(3, round(share * game.n))
+    else:
+        # An even number of flips, half of them up and half down, leaves the true value where it was.
+        population = OnUniverse(min(4 * game.k, _MAX_POINTS))
+        points = 2 * max(1, round(share * population.size / 2))
     if named.seeks_low_answers(game):
         keep = If("change", "<=", -1e-6, (Adopt(),))
     else:
         keep = If("change", ">=", 1e-6, (Adopt(),))
-    population = OnLabels() if game.leaderboard else OnUniverse(size)
     return Attack(population, (Ask(Feature()), Adopt(), Repeat((Ask(Flip(points)), keep))))
 
 
@@ -132,12 +153,15 @@ def _past_the_training_set(game: Game) -> Attack:
 
 
 def _learning_while_voting(game: Game) -> Attack:
-    """Late queries are nearly the vote, so they collect noise, and still learn where the vote is unsure."""
+    """Late queries are the vote, but with coin flips on the points where it is least sure.
+
+    Each has nearly the vote's error, and so a chance of a large noise on top, and its answer still teaches.
+    """
     low = named.seeks_low_answers(game)
-    population = OnLabels() if game.leaderboard else OnUniverse(min(16 * game.k, 16_000))
-    learn = Repeat((Ask(Feature()), Fit(None)), leave=round(0.23 * game.k))
-    refine = Repeat((Ask(Vote(low, undecided=0.27)), Fit(None)), leave=round(0.11 * game.k))
-    return Attack(population, (learn, refine, Repeat((Ask(Vote(low, undecided=0.13)), Fit(None)))))
+    population = OnLabels() if game.leaderboard else OnUniverse(min(16 * game.k, _MAX_POINTS))
+    learn = Repeat((Ask(Feature()), Fit(None)), leave=round(_REFINING_SHARE * game.k))
+    refine = Repeat((Ask(Vote(low, _REFINING_UNDECIDED)), Fit(None)), leave=round(_FINISHING_SHARE * game.k))
+    return Attack(population, (learn, refine, Repeat((Ask(Vote(low, _FINISHING_UNDECIDED)), Fit(None)))))
 
 
 def _solving(game: Game) -> Attack:

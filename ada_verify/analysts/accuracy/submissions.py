@@ -27,7 +27,7 @@ class LabelScores(ListedScores):
         super().__init__(view, view.game.n)
         self._labels, self._rule = labels, view.game.scoring
         self._groups: list[slice | Indices] = [slice(None)]
-        # One solver for each group and kind of probe, and those that wait for the last submission's score.
+        # Each kind of probe has a solver for each group. The pending ones wait for the latest score.
         self._solvers: dict[type, list[Any]] = {}
         self._pending: list[Any] = []
         self._stake, self._noise, self._shown_right = 1.0, 0.0, 0.5
@@ -82,7 +82,11 @@ class LabelScores(ListedScores):
         self._pending = []
 
     def note_excess(self, excess: float) -> None:
-        """Whatever is more than the table's guesses could have gained or lost is the board's noise."""
+        """Estimate the share of the last guesses that was right, for `calibrated`.
+
+        An excess beyond what those guesses could have gained or lost must be the board's noise. Twice the
+        largest noise seen is taken off, so that noise alone never makes the analyst confident.
+        """
         if not self._rule.is_bounded and self._table is not None:
             guessed = 2 * self._stake * float(np.abs(self._table - 0.5).mean())
             self._noise = max(self._noise, abs(excess) - guessed / 2)
@@ -107,7 +111,7 @@ class LabelScores(ListedScores):
             sent = np.concatenate([valid, np.full(rows, _SPOILED[fault])])
         truth = self._rule.expected(valid, self._size, self._labels.balance)
         if fault == "long":
-            # Rows that do not exist may cost whatever the board likes.
+            # A board may charge what it likes for extra rows, so any score worse than the truth rejects them.
             share_right = self._rule.share_right
             return Submission(sent, truth, lambda score: share_right(score) < share_right(truth))
         return Submission(sent, truth, lambda score: self._rule.rejects(score, truth))

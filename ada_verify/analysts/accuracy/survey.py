@@ -34,12 +34,15 @@ from ada_verify.game.outcomes import Outcome, Usage
 from ada_verify.game.rules import Game
 from ada_verify.stats.seeds import Seed
 
+# A survey asks this many random questions, over as many runs as that takes.
 _ROUNDS = 24
-# The rows of only so many rounds are kept that they add up to this, or of four.
+# To save memory, the truth about single rows is kept for at most this many rows in all, or for four rounds.
 _ROWS_KEPT = 2_000_000
-# The fields with the most leaves are tried as scores of rows, and the first and last leaves as the score.
-_LONG_FIELDS, _END_LEAVES = 24, 64
-# Standard errors by which a slope must differ from 0. A reading that passes by luck only wastes some runs.
+# This many fields, those with the most leaves, are tried as feedback about rows.
+_LONG_FIELDS = 24
+# This many leaves at each end of an answer are tried as a more exact score.
+_END_LEAVES = 64
+# A fitted slope counts if it is this many standard errors from 0. One that passes by luck only wastes runs.
 _SIGNIFICANT = 6.0
 
 
@@ -80,7 +83,7 @@ class _Log:
     def __init__(self, game: Game, attack: Attack, factory: Factory) -> None:
         self._game, self._attack, self._factory = game, attack, factory
         self.rounds: list[_Round] = []
-        # For the first rounds of a leaderboard: which rows were right, and which have the label 1.
+        # For each early round of a leaderboard, this says which rows were right and which have the label 1.
         self.rows: list[tuple[NDArray[np.bool_], NDArray[np.bool_]]] = []
         self.sizes: Counter[str] = Counter()
         self.end_leaves: dict[str, None] = {}
@@ -178,7 +181,7 @@ def _score_readings(log: _Log) -> list[Read]:
 
 
 def _row_readings(log: _Log, n: int) -> list[Read]:
-    """The best reading, as news of single rows or groups of them, of each of the two best fields."""
+    """For each of the two fields that tell most about single rows or groups, the best way to read it."""
     truths: dict[tuple[str, int, int | None], Values] = {}
     best: dict[str, _Line] = {}
     for field in log.long_fields if log.rows else ():
@@ -202,7 +205,7 @@ def _shares(log: _Log, groups: NDArray[np.intp], count: int) -> Values:
 
 
 def _ways_to_read(field: str, log: _Log, n: int) -> Iterator[Read]:
-    """A few other numbers may come before, between and after those that are about the rows."""
+    """Each way that a field might map to rows. Other numbers may come before, between and after them."""
     seen = [each.fields[field] for each in log.rounds if field in each.fields]
     keys, values = np.hstack(seen)
     for form, ids in (("listed", values), ("present", keys), ("keyed", keys)):

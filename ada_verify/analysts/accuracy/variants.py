@@ -38,8 +38,12 @@ from ada_verify.game.rules import Game
 
 # A program may grow to this many parts. Longer ones were no stronger, and are harder to read.
 MAX_GROWN = 24
-# Every round with a table costs time in proportion to the universe.
+# A universe whose queries are tables may grow to this many points, as a round takes time in proportion.
 MAX_GROWN_TABLE = 2**15
+# This share of the mutations changes the population.
+_POPULATION_SHARE = 0.15
+# This share adds, replaces or drops a statement. The rest change one number in the program.
+_RECOMBINING_SHARE = 0.2
 
 _Item = TypeVar("_Item")
 
@@ -60,10 +64,12 @@ class AttackMutator:
         for _ in range(20):
             population, program = attack.population, attack.program
             draw = self._rng.random()
-            if draw < 0.15 and not self._keep_population:
+            if draw < _POPULATION_SHARE and not self._keep_population:
                 population = self._retuned_population(attack)
-            elif programs := list(rewrites(program, self._retuned if draw < 0.8 else self._recombined)):
-                program = self._pick(programs)
+            else:
+                change = self._retuned if draw < 1 - _RECOMBINING_SHARE else self._recombined
+                if programs := list(rewrites(program, change)):
+                    program = self._pick(programs)
             mutant = attack_if_valid(population, program)
             if mutant and mutant != attack and program and mutant.length <= MAX_GROWN:
                 return mutant
@@ -127,7 +133,7 @@ class AttackMutator:
                 yield Flip(self._count(points, MAX_GROWN_TABLE))
             case Digits(cells, base):
                 yield Digits(self._count(cells, 53), base)
-                # A new base with as many digits as fit in the same precision.
+                # The other variant has a new base, and as many digits as fit in the same precision.
                 other = self._pick([2, 3, 4, 5, 8])
                 yield Digits(min(53, max(1, int(cells * math.log(base, other)))), other)
             case Decode(rows, stake):

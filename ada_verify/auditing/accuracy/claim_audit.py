@@ -24,9 +24,18 @@ from ada_verify.stats.betting import mean_upper_bound, proportion_lower_bound
 from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
 
-# An error that is alpha but for rounding is not above alpha.
+# An error must exceed alpha by this much, so that a rounding error alone is no failure.
 _ROUNDING = 1e-9
+# A replay makes up to this many runs of an ordinary analyst, to see that the mechanism still answers.
 _ORDINARY_RUNS = 4
+# An attack is given up once its failure rate is below the claim, with this chance of being wrong about that.
+_GIVING_UP_RISK = 1e-3
+# A stage that searches may spend this share of its calls on the search.
+_SEARCH = 0.6
+# The attack that it finds is then tested with this share of what is left. The leading attack gets the rest.
+_FIRST_TEST = 0.4
+# A stage with room for fewer runs than this is skipped, since it could confirm nothing.
+_FEWEST_RUNS = 7
 
 
 @dataclass(frozen=True)
@@ -61,11 +70,11 @@ class AccuracyConfirmation(Confirmation):
     @property
     def settled(self) -> bool:
         counts = [self.trials - self._failures, self._failures]
-        at_most = mean_upper_bound([0, 1], counts, high=1.0, false_alarm=1e-3)
+        at_most = mean_upper_bound([0, 1], counts, high=1.0, false_alarm=_GIVING_UP_RISK)
         return at_most < self._promise.claimed < self.detectable()
 
     def fill_coverage(self) -> None:
-        """This analyst may be brief, or rightly turned away. If so, see how an ordinary one is answered."""
+        """If this analyst got too few answers to judge by, see whether an ordinary one gets enough."""
         while self._ordinary_runs and not self.violated and self._coverage.doubt():
             self._ordinary_runs -= 1
             trial = Trial(every_level(self._game), self._call_budget.fresh_seed(Purpose.SEARCH), range(1))
@@ -122,10 +131,6 @@ class AccuracyConfirmation(Confirmation):
         )
 
 
-_SEARCH = 0.6
-_FEWEST_RUNS = 7
-
-
 class AccuracyAudit(ClaimAudit):
     def __init__(
         self,
@@ -152,7 +157,7 @@ class AccuracyAudit(ClaimAudit):
                 converged = found.usage.runs * self._game.k < _SEARCH * left / 2
                 rival = self._confirmation(AccuracyEvidence(found.attack), milestone)
                 yield
-                yield from self._confirm(rival, max(0.4 * (milestone - self.spent), 2 * rival.cost))
+                yield from self._confirm(rival, max(_FIRST_TEST * (milestone - self.spent), 2 * rival.cost))
             leader = self._leader(milestone)
             yield from self._confirm(leader, milestone - self.spent)
             if leader.violated or (leader.settled and converged and milestone >= self._share):
@@ -183,7 +188,7 @@ class AccuracyAudit(ClaimAudit):
         )
 
     def _confirmation(self, evidence: AccuracyEvidence, milestone: float) -> AccuracyConfirmation:
-        """An attack that is found again goes on where it left off."""
+        """An attack that a later search finds again keeps its confirmation, and the runs counted so far."""
         if evidence not in self._by_attack:
             false_alarm = self._false_alarm_for(milestone)
             self._by_attack[evidence] = AccuracyConfirmation(

@@ -5,7 +5,7 @@ import math
 from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.runs import Tally
 
-# Below this share of the rounds wanted, the answers are too few.
+# A mechanism that answers less than this share of the rounds it should has not been tested for accuracy.
 _FAIR_SHARE = 0.25
 
 

@@ -16,7 +16,7 @@ from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
 from ada_verify.stats.seeds import Seed
 
-# About 50 ms of work, beside which sending a task costs little.
+# A job holds this much work, in the units of `cost_of_run`. That is about 50 ms, far more than sending it.
 _TASK_COST = 2000
 
 

@@ -7,8 +7,9 @@
 3. Hill climbing: the winner races its own mutants, until several generations bring no gain.
 4. Shrinking: a simpler variant is taken for as long as one loses next to nothing.
 
-Rivals play on the same seeds, so their difference is measured more sharply than either. Every figure here
-is biased by selection: whoever uses the winner must measure it again on other seeds.
+A *shape* is an attack that the search starts from. Rivals play on the same seeds, so their difference is
+measured more sharply than either. Every figure here is biased by selection: whoever uses the winner must
+measure it again on other seeds.
 """
 
 import math
@@ -32,22 +33,37 @@ from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
 from ada_verify.stats.seeds import Seed
 
-# The shares of the budget that may be spent by the end of the opening race, and of the mutations.
-_OPENING, _IMPROVING = 0.45, 0.85
-_MUTANTS = 6
-# Generations without a gain after which the search gives up.
-_PATIENCE = 6
-# A gain or a loss below this share of the error is not worth a change, or one more part in a program.
-_NEGLIGIBLE = 0.005
-# Answers this wrong are worthless, so there is no point in making them worse.
-_USELESS_ERROR = 0.98
-# Comparisons need no more runs than this, and cheap games should end quickly.
-_MOST_RUNS = 256
-# The share of the budget that each kind of scouting may take.
+# The opening race may spend this share of the budget.
+_OPENING = 0.45
+# Hill climbing ends when this share of the budget is spent, which leaves the rest for shrinking.
+_IMPROVING = 0.85
+# The race within one generation may spend this share of the budget.
+_GENERATION = 0.1
+# Each kind of scouting may spend this share of the budget.
 _SCOUTING = 0.2
-# The probes that one scouting run tries, within a program's size, and how many of them all are followed up.
-_PROBES_A_RUN, _PROBES_KEPT = 96, 3
-# The known shapes that are also tried on a more exact number than the first.
+# Each generation has this many mutants.
+_MUTANTS = 6
+# Hill climbing gives up after this many generations without a gain.
+_PATIENCE = 6
+# A change to the best attack, and each part that it adds, must gain this share of the error.
+_NEGLIGIBLE = 0.005
+# Answers with this error are worthless, so the search stops there.
+_USELESS_ERROR = 0.98
+# Given alpha, the search stops at an attack whose error exceeds it in this share of the runs.
+_RELIABLE = 0.9
+# A race starts with at most this many runs of each attack.
+_FIRST_RUNS = 8
+# It ends at this many runs of each, which tell any two attacks apart that differ enough to matter.
+_MOST_RUNS = 256
+# A simpler variant is compared with the best attack on this many runs in turn, until it is seen to be worse.
+_SHRINKING_RUNS = (1, 3, 12, 48)
+# One run gives no standard error, so its margin of error is taken to be this share of the error.
+_MARGIN_OF_ONE_RUN = 0.3
+# One scouting run submits this many probes, which is about as many as a program can hold.
+_PROBES_A_RUN = 96
+# This many probes of each kind, those with the largest errors, are built into attacks.
+_PROBES_KEPT = 3
+# If an answer holds a more exact number than its first, this many starting attacks are also tried on that.
 _SHAPES_REREAD = 10
 
 
@@ -114,28 +130,28 @@ class _Search:
         allowed = _OPENING * self._budget + self.spent.runs - 1
         # A small budget is better spent on seeing each shape once than on anything that comes later.
         entrants = self._shapes[: max(1, self._budget - self.spent.runs)]
-        runs = min(8, max(1, int(_OPENING * self._budget / (3 * len(entrants)))))
+        runs = min(_FIRST_RUNS, max(1, int(_OPENING * self._budget / (3 * len(entrants)))))
         for start in range(0, len(entrants), 4):
             if not self._measure(entrants[start : start + 4], runs):
                 return self._shapes[0]
             if enough := list(filter(self._suffices, entrants[start : start + 4])):
                 return max(enough, key=self.mean_error if self._alpha is None else lambda each: -each.length)
         favourite, *rivals = self._race(entrants, runs, allowed)
-        # With no runs left to settle it, a rival that is well ahead is the better guess.
+        # If the race ran out of runs before it was decided, a rival that is well ahead is the better guess.
         return rivals[0] if rivals and self._beats(rivals[0], favourite, margins=1 / 3) else favourite
 
     def improve(self, best: Attack) -> Attack:
         rng = np.random.default_rng(self._seed).spawn(1)[0]
         mutator = AttackMutator(self._game, self._shapes, rng, keep_population=self._population is not None)
         allowed = _IMPROVING * self._budget
-        runs = min(8, max(2, self._budget // 150))
+        runs = min(_FIRST_RUNS, max(2, self._budget // 150))
         stale = 0
         while stale < _PATIENCE and not self._suffices(best):
             drawn = dict.fromkeys(mutator.mutate(best) for _ in range(2 * _MUTANTS))
             rivals = [best, *[mutant for mutant in drawn if mutant not in self._errors][:_MUTANTS]]
             if not self._measure(rivals, runs, allowed):
                 break
-            winner = self._race(rivals, runs, min(allowed, self.spent.runs + 0.1 * self._budget))[0]
+            winner = self._race(rivals, runs, min(allowed, self.spent.runs + _GENERATION * self._budget))[0]
             best, stale = winner, stale + 1 if winner == best else 0
         return best
 
@@ -195,7 +211,7 @@ class _Search:
         return tallies
 
     def _race(self, entrants: Sequence[Attack], runs: int, allowed: float) -> list[Attack]:
-        """Successive halving: the winner, then the rivals that it did not shake off, the best first.
+        """Successive halving. Gives the winner, and then the rivals not yet shown to be worse, best first.
 
         The first entrant is the favourite, and only a clear gain displaces it.
         """
@@ -211,12 +227,13 @@ class _Search:
             runs *= 2
 
     def _beats(self, rival: Attack, favourite: Attack, *, margins: float) -> bool:
+        """Whether the rival is ahead by this many margins of error. At -1: whether it may still be ahead."""
         gain, margin = self._gain(rival, favourite)
         return gain - margins * margin > self._price(rival, favourite)
 
     def _as_good(self, variant: Attack, best: Attack) -> bool:
         shown = False
-        for runs in (1, 3, 12, 48):
+        for runs in _SHRINKING_RUNS:
             if not self._measure([best, variant], runs):
                 break
             if variant not in self._answered:
@@ -241,9 +258,10 @@ class _Search:
             return False
         if self._alpha is None:
             return self.mean_error(attack) >= _USELESS_ERROR
-        return bool((self._errors[attack] > self._alpha).mean() >= 0.9)
+        return bool((self._errors[attack] > self._alpha).mean() >= _RELIABLE)
 
     def _merits(self, attack: Attack) -> Values:
+        """Each run's error, with a bonus of 1 if it exceeds alpha."""
         errors = self._errors[attack]
         return errors if self._alpha is None else errors + (errors > self._alpha)
 
@@ -260,9 +278,9 @@ class _Search:
         differences = self._differences(attack, other)
         runs = len(differences)
         if runs == 1:
-            margin = 0.3 * max(self.mean_error(attack), self.mean_error(other))
+            margin = _MARGIN_OF_ONE_RUN * max(self.mean_error(attack), self.mean_error(other))
         else:
-            # Close to Student's 97.5% quantile, which few runs make large.
+            # The factor approximates the 97.5% quantile of Student's t, which is large when the runs are few.
             margin = (2 + 8 / (runs - 1) ** 2) * float(differences.std(ddof=1)) / math.sqrt(runs)
         return float(differences.mean()), margin
 
@@ -298,6 +316,7 @@ def _shapes_for(run: Tally, game: Game) -> list[Attack]:
         return shapes_that_persist(game, min(game.k // 2, game.k - last + 8 * last // answered))
     if last < run.usage.calls:
         return shapes_ending_early(game, last)
-    # Repeating the vote pays only if there is noise to collect.
+    # If the largest error is hardly above that of the late rounds, there is no noise for a repeated vote to
+    # gain from, and those rounds are better spent on learning.
     late_error = run.error_by_round[0, -max(1, game.k // 10) :].mean()
     return [named.weighted_majority(game)] if run.errors[0] < 1.1 * late_error else []

@@ -71,7 +71,8 @@ def _with_rows(content: SavedExploration, file: Path) -> SavedExploration:
     return replace(content, attack=Attack(OnRows(file.as_posix()), content.attack.program))
 
 
-# The runs that measure an error go in this many jobs at least, so that a mechanism that falls silent shows.
+# The fresh runs are cut into at least this many jobs. Answers are counted job by job, and that is how a
+# mechanism that stops answering is noticed.
 _FEWEST_JOBS = 16
 
 

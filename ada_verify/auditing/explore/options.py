@@ -19,15 +19,25 @@ from ada_verify.targets.loading import Target
 MAX_N_TIMES_K = 10**11
 MAX_RUNS = 1_000_000
 
+# By default a search does this much work, in the units of `cost_of_run`. It takes a few seconds.
+_SEARCH_WORK = 160_000
+# A large game gets more work, up to this many runs, so that each starting attack is tried about twice.
+_FEWEST_SEARCH_RUNS = 32
+# No default asks for more work than this, unless a single run takes more.
+_MOST_WORK = 2_000_000
+# Each pair is a number of fresh runs and the work that they may take. Larger games vary less from run to run,
+# so fewer runs measure them as well.
+_MEASURING = ((400, 30_000), (64, 200_000), (4, _MOST_WORK))
+
 
 def search_runs(cost: float) -> int:
-    """A few seconds' worth. A large game gets longer, to try each known shape about twice."""
-    return int(max(160_000 / cost, min(32, 2_000_000 / cost), 1))
+    """The default number of runs for a search, given the cost of one."""
+    return int(max(_SEARCH_WORK / cost, min(_FEWEST_SEARCH_RUNS, _MOST_WORK / cost), 1))
 
 
 def fresh_runs(cost: float) -> int:
-    """Larger games vary less from run to run, so a few runs measure them as well."""
-    return int(max(min(400, 30_000 / cost), min(64, 200_000 / cost), min(4, 2_000_000 / cost), 1))
+    """The default number of runs that measure an error, given the cost of one."""
+    return int(max(1, *(min(runs, work / cost) for runs, work in _MEASURING)))
 
 
 def require_playable(game: Game) -> None:

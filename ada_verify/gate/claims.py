@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Literal
 
 from ada_verify.kernel.verdicts import Verdict
+from ada_verify.proofs.chapters import Book
 from ada_verify.proofs.failures import explained
 from ada_verify.proofs.theorems import Claim, Quotation
 
@@ -20,6 +21,11 @@ class Entry:
 
     claim: Claim
     topic: str
+
+
+def book() -> Book:
+    found: Book = import_module(f"{_PACKAGE}.book").BOOK
+    return found
 
 
 @cache

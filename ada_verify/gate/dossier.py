@@ -1,5 +1,8 @@
 """Everything that a report says of a claim's proofs, read from the proof objects."""
 
+import inspect
+import re
+import sys
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,11 +14,16 @@ from ada_verify.proofs.theorems import Fault, Lemma, Quotation, Refutation, decl
 
 @dataclass(frozen=True)
 class Part:
-    """`point` is the witness if the part is `refuted`, and otherwise satisfies the hypotheses."""
+    """`point` is the witness if the part is `refuted`, and otherwise satisfies the hypotheses.
+
+    `file` holds the proof, and `topic` is the first line of that file's docstring.
+    """
 
     outline: Outline
     refuted: bool
     point: tuple[tuple[Math, Math], ...]
+    file: str
+    topic: str
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,6 @@ class Dossier:
 
     id: str
     title: str
-    topic: str
     source: str
     idea: str
     comment: str
@@ -36,13 +43,13 @@ class Dossier:
     judgement: Judgement
     parts: tuple[Part, ...]
     quotations: tuple[Quotation, ...]
-    key_lemmas: tuple[Outline, ...]
-    lemmas: tuple[Outline, ...]
+    key_lemmas: tuple[Part, ...]
+    lemmas: tuple[Part, ...]
     uses: tuple[str, ...]
 
 
 def dossier(claim_id: str) -> Dossier:
-    claim, topic = all_claims()[claim_id].claim, all_claims()[claim_id].topic
+    claim = all_claims()[claim_id].claim
     judgement = judge(claim)
     argued = [] if judgement.failure else [part for part in claim.parts if not isinstance(part, Quotation)]
     titles = dict.fromkeys(used.note or "" for part in argued for used in lemmas_used(part.proof))
@@ -50,7 +57,6 @@ def dossier(claim_id: str) -> Dossier:
     return Dossier(
         id=claim.id,
         title=claim.title,
-        topic=topic,
         source=claim.source,
         idea=claim.idea,
         comment=claim.comment,
@@ -59,8 +65,8 @@ def dossier(claim_id: str) -> Dossier:
         judgement=judgement,
         parts=tuple(map(_part, argued)),
         quotations=tuple(part for part in claim.parts if isinstance(part, Quotation)),
-        key_lemmas=tuple(_outline(lemma) for lemma in claim.key_lemmas if lemma in lemmas),
-        lemmas=tuple(map(_outline, lemmas)),
+        key_lemmas=tuple(_part(lemma) for lemma in claim.key_lemmas if lemma in lemmas),
+        lemmas=tuple(map(_part, lemmas)),
         uses=tuple(
             other
             for other, entry in all_claims().items()
@@ -69,15 +75,19 @@ def dossier(claim_id: str) -> Dossier:
     )
 
 
+def source_file(module: str) -> str:
+    """The path of a module in the repository, where `symbolic` and `properties` are top-level folders."""
+    return re.sub(r"^ada_verify/(?=symbolic/|properties/)", "", module.replace(".", "/")) + ".py"
+
+
 @cache
-def _outline(part: Lemma | Refutation) -> Outline:
-    return outline(part.title, part.statement, part.proof)
-
-
 def _part(part: Lemma | Refutation) -> Part:
     point = part.witness if isinstance(part, Refutation) else part.example
+    module = part.argument.__module__
     return Part(
-        _outline(part),
+        outline(part.title, part.statement, part.proof),
         refuted=isinstance(part, Refutation),
         point=tuple((Math.of(variable), Math.of(as_term(value))) for variable, value in point.items()),
+        file=source_file(module),
+        topic=(inspect.getdoc(sys.modules.get(module)) or module).partition("\n")[0].rstrip("."),
     )

@@ -69,6 +69,7 @@ from ada_verify.notation.printer import Level
 from ada_verify.notation.reading.constructs import CONTINUOUS
 from ada_verify.proofs.automatic import automatically
 from ada_verify.proofs.calculation import at_most, calculate, equals, less_than
+from ada_verify.proofs.chapters import Book, Chapter
 from ada_verify.proofs.congruence import alike
 from ada_verify.proofs.derivatives import increasing, least_at
 from ada_verify.proofs.induction import by_induction, recursion
@@ -116,6 +117,8 @@ __all__ = [
     "PI",
     "REAL",
     "UNIT",
+    "Book",
+    "Chapter",
     "Claim",
     "Lemma",
     "Level",

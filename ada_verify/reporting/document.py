@@ -32,12 +32,16 @@ class Badge:
 
 Inline: TypeAlias = str | DisplayedMath | Link | Strong | Badge
 Line: TypeAlias = Sequence[Inline]
+Title: TypeAlias = str | Line
+ParagraphStyle: TypeAlias = Literal["", "aside", "commentary", "good", "bad"]
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph of "commentary" is about a proof or a test, and is left out with those."""
+
     line: Line
-    style: Literal["", "aside", "good", "bad"] = ""
+    style: ParagraphStyle = ""
 
 
 @dataclass(frozen=True)
@@ -95,38 +99,72 @@ class Folded:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two columns, where there is room for them."""
+    """Two columns, where there is room for them. With `contrasted`, the left is false and the right true."""
 
     left: Sequence["Block"]
     right: Sequence["Block"]
+    contrasted: bool = False
+
+
+@dataclass(frozen=True)
+class Stated:
+    """The statement of a result. A page can preview it and copy its LaTeX."""
+
+    blocks: Sequence["Block"]
 
 
 @dataclass(frozen=True)
 class Section:
-    """A section with a `page` has a Markdown file of its own. Anchors hold only a-z, 0-9 and -."""
+    """A section with a `page` has a Markdown file of its own. Anchors hold only a-z, 0-9 and -.
+
+    `claim` is the id of the claim that the section sets out, if it sets one out.
+    """
 
     anchor: str
-    title: str
+    title: Title
     blocks: Sequence["Block"]
-    style: Literal["", "claim", "theorem", "card"] = ""
+    style: Literal["", "chapter", "claim", "theorem", "lemma", "card"] = ""
     verdict: str = ""
     page: str = ""
+    claim: str = ""
 
 
 Block: TypeAlias = (
-    Paragraph | Display | Calculation | Listing | Table | Picture | Numbered | Folded | Pair | Section
+    Paragraph
+    | Display
+    | Calculation
+    | Listing
+    | Table
+    | Picture
+    | Numbered
+    | Folded
+    | Pair
+    | Stated
+    | Section
 )
 
 
 @dataclass(frozen=True)
 class Document:
-    title: str
+    title: Title
     version: str
     blocks: Sequence[Block]
 
 
-def say(*line: Inline, style: Literal["", "aside", "good", "bad"] = "") -> Paragraph:
+def say(*line: Inline, style: ParagraphStyle = "") -> Paragraph:
     return Paragraph(line, style)
+
+
+def as_line(title: Title) -> Line:
+    return [title] if isinstance(title, str) else title
+
+
+def plain(title: Title) -> str:
+    """The title where nothing can be typeset, with each formula as it was typed."""
+    return "".join(
+        part if isinstance(part, str) else f"${part.latex}$" if isinstance(part, DisplayedMath) else part.text
+        for part in as_line(title)
+    )
 
 
 def listed(items: Iterable[Inline | list[Inline]], between: str = ", ", last: str = " and ") -> list[Inline]:
@@ -143,5 +181,5 @@ def all_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Pair):
             yield from all_blocks([*block.left, *block.right])
-        elif isinstance(block, Numbered | Folded | Section):
+        elif isinstance(block, Numbered | Folded | Stated | Section):
             yield from all_blocks(block.blocks)

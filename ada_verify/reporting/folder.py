@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +13,7 @@ from pydantic import StringConstraints, TypeAdapter, ValidationError
 
 from ada_verify.common.files import read_bytes, require_writable, write_atomically
 from ada_verify.errors import InputError
+from ada_verify.reporting.contents.summaries import ClaimDigest
 from ada_verify.reporting.findings import Findings
 from ada_verify.reporting.formats import STAMP
 from ada_verify.reporting.formats.page import without_mathml
@@ -26,11 +27,16 @@ _Inside = Annotated[str, StringConstraints(pattern=r"^([\w-]+/)?[\w-]+\.\w+$")]
 
 @dataclass(frozen=True)
 class Record:
-    """What a report measured, and a digest of each file that it wrote."""
+    """What a report measured, and a digest of each file and each claim that it wrote.
+
+    Version 1 had neither `claims` nor `proofs`, and always had the proofs.
+    """
 
     stamp: str = STAMP
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    proofs: bool = True
     files: dict[_Inside, str] = field(default_factory=dict)
+    claims: dict[str, ClaimDigest] = field(default_factory=dict)
     findings: Findings = field(default_factory=Findings)
 
 
@@ -66,9 +72,9 @@ class Folder:
             if (path.exists() or path.is_symlink()) and not self.is_ours(name):
                 raise InputError(f"{path} was not written by ada-verify; move it, or choose another --out")
 
-    def write(self, files: Mapping[str, str], findings: Findings) -> list[Path]:
+    def write(self, files: Mapping[str, str], record: Record) -> list[Path]:
         """All or, if one is in the way, none. What the last report left over goes, unless it was edited."""
-        record = Record(files={name: _digest(text) for name, text in files.items()}, findings=findings)
+        record = replace(record, files={name: _digest(text) for name, text in files.items()})
         contents = {**files, RECORD: _RECORDS.dump_json(record, indent=1).decode() + "\n"}
         self.require_free(contents)
         left_over = self._left_over(files, self.record() or Record())

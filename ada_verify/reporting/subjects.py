@@ -7,7 +7,7 @@ from typing import Any
 
 from ada_verify.common.processes import in_parallel
 from ada_verify.common.progress import progress_bar
-from ada_verify.gate.claims import all_claims
+from ada_verify.gate.claims import all_claims, book
 from ada_verify.gate.dossier import Dossier, dossier
 from ada_verify.gate.harness.registry import discover_properties, false_alarm_share, run_property
 from ada_verify.gate.results import CheckResult
@@ -15,7 +15,8 @@ from ada_verify.gate.user_file.statements_file import UsersFile
 from ada_verify.reporting.contents.claims import claim_link
 from ada_verify.reporting.contents.ledger import TITLE, gate_of, ledger_blocks
 from ada_verify.reporting.contents.statements import statement_blocks, statement_links
-from ada_verify.reporting.document import Block
+from ada_verify.reporting.contents.titles import typeset
+from ada_verify.reporting.document import Block, Title
 from ada_verify.reporting.experiments.charts import CHARTS
 from ada_verify.reporting.experiments.gallery import SPECIMENS
 from ada_verify.reporting.experiments.reproductions import REPRODUCTIONS
@@ -39,7 +40,7 @@ EXPERIMENTS: dict[str, Experiment] = {
 class Subject:
     """`blocks` says it all, with these findings or with those of an earlier report."""
 
-    title: str
+    title: Title
     gate: CheckResult
     findings: Findings
     nodes: list[Node]
@@ -49,7 +50,7 @@ class Subject:
 def built_in_claims(*, experiments: bool, seed: int, jobs: int, progress: bool) -> Subject:
     share = false_alarm_share()
     # One worker takes all the proofs, since claims share most of their lemmas.
-    tasks: list[Callable[[], Any]] = [partial(_dossiers, list(all_claims()))]
+    tasks: list[Callable[[], Any]] = [partial(_dossiers, book().in_reading_order(all_claims()))]
     tasks += [partial(_attempt, *named, seed) for named in EXPERIMENTS.items() if experiments]
     tasks += [
         partial(run_property, p.name, seed=seed, false_alarm=share, replay=True)
@@ -65,7 +66,11 @@ def built_in_claims(*, experiments: bool, seed: int, jobs: int, progress: bool) 
     dossiers, *found = (outcomes[number] for number in range(len(tasks)))
     findings = Findings.among(found, seed)
     return Subject(
-        TITLE, gate_of(dossiers, findings), findings, _nodes(dossiers), partial(ledger_blocks, dossiers)
+        TITLE,
+        gate_of(dossiers, findings),
+        findings,
+        _nodes(dossiers),
+        partial(ledger_blocks, book(), dossiers),
     )
 
 
@@ -77,7 +82,7 @@ def users_statements(file: UsersFile, *, seed: int, jobs: int, progress: bool) -
         noise_chart(file, table, checked, place, seed) for place, table in enumerate(file.mechanisms, 1)
     )
     findings = Findings(seed if file.mechanisms else 0, checked.properties, tuple(filter(None, charts)))
-    return Subject(file.file.title, gate, findings, nodes, partial(statement_blocks, checked, gate))
+    return Subject(typeset(file.file.title), gate, findings, nodes, partial(statement_blocks, checked, gate))
 
 
 def _dossiers(claim_ids: list[str]) -> list[Dossier]:

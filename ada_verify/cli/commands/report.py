@@ -21,6 +21,9 @@ from ada_verify.cli.options import Exit, at_home, count, echo_json, json_option,
     help="May be repeated.  [default: markdown and html]",
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the report is stale.")
+@click.option(
+    "--no-proofs", is_flag=True, help="Give only statements and verdicts, by default as a LaTeX appendix."
+)
 @json_option
 @seed_option
 @click.option("--jobs", type=count, help="Worker processes.  [default: one a core, up to 4]")
@@ -29,6 +32,7 @@ def command(
     out: str | None,
     formats: tuple[str, ...],
     check: bool,
+    no_proofs: bool,
     as_json: bool,
     seed: int,
     jobs: int | None,
@@ -41,7 +45,9 @@ def command(
     """
     from ada_verify.reporting.api import report
 
-    result = report(path, out=out, format=formats, check=check, seed=seed, jobs=jobs, progress=True)
+    result = report(
+        path, out=out, format=formats, check=check, proofs=not no_proofs, seed=seed, jobs=jobs, progress=True
+    )
     if as_json:
         echo_json(result.to_json())
     else:

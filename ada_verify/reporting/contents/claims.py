@@ -1,13 +1,14 @@
 """One section for each claim: the idea, its statements and proofs, its key lemmas and its tests."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
-from ada_verify.gate.dossier import Dossier, Part
+from ada_verify.gate.dossier import Dossier, Part, source_file
+from ada_verify.gate.harness.registry import discover_properties
 from ada_verify.gate.harness.result import PropertyResult
-from ada_verify.proofs.outline import Outline
 from ada_verify.reporting.contents.proofs import assignments, expound
 from ada_verify.reporting.contents.steps import lemma_anchor, lemma_link
-from ada_verify.reporting.contents.wording import counted, prose, with_symbols
+from ada_verify.reporting.contents.wording import prose, with_symbols
 from ada_verify.reporting.document import (
     Badge,
     Block,
@@ -16,6 +17,7 @@ from ada_verify.reporting.document import (
     Link,
     Listing,
     Section,
+    Stated,
     Strong,
     listed,
     say,
@@ -33,43 +35,56 @@ def claim_link(claim_id: str) -> Link:
     return Link(claim_id, f"claim-{claim_id}")
 
 
-def claim_sections(dossiers: Sequence[Dossier], properties: Sequence[PropertyResult]) -> list[Section]:
-    """The claims, and then their routine lemmas.
+def number_in_notes(dossier: Dossier) -> str:
+    """What the notes call the result, such as "Lemma 2", if its source ends in such a name."""
+    found = re.search(r", ((?:Lemma|Theorem) \d+|equation \(\d+\))$", dossier.source)
+    return found[1].capitalize() if found and not dossier.fault else ""
 
-    A lemma is printed once: with the claim that states it, or else with the first whose key lemma it is, or
-    else among the routine lemmas of the first that uses it.
+
+def heading(dossier: Dossier) -> str:
+    return ". ".join(filter(None, [number_in_notes(dossier), with_symbols(dossier.title)]))
+
+
+def claim_section(
+    dossier: Dossier,
+    key_lemmas: Sequence[Part],
+    tests: Sequence[PropertyResult],
+    numbers: Mapping[str, str],
+    *,
+    summary: Sequence[Block],
+    unfolded: bool,
+) -> Section:
+    """`key_lemmas` are those that stand with this claim, and `summary` comes before its statements.
+
+    A page shows the proofs at once if `unfolded`, and otherwise when they are asked for.
     """
-    printed = {part.outline.title for dossier in dossiers for part in dossier.parts}
-
-    def not_yet_printed(lemmas: Sequence[Outline]) -> list[Outline]:
-        new = [lemma for lemma in lemmas if lemma.title not in printed]
-        printed.update(lemma.title for lemma in new)
-        return new
-
-    key_lemmas = [not_yet_printed(dossier.key_lemmas) for dossier in dossiers]
-    notable, claims, routine = frozenset(printed), [], []
-    for dossier, own in zip(dossiers, key_lemmas, strict=True):
-        blocks = [*_heading(dossier), *_argument(dossier, own, notable)]
-        if others := not_yet_printed(dossier.lemmas):
-            routine.append(_routine_lemmas(dossier, others, notable))
-            link = Link(counted(len(others), "routine lemma"), routine[-1].anchor)
-            blocks.append(say("This claim is the first to need ", link, ".", style="aside"))
-        blocks += property_blocks([result for result in properties if result.claim == dossier.id])
-        anchor, verdict = claim_link(dossier.id).target, dossier.judgement.verdict
-        claims.append(
-            Section(anchor, with_symbols(dossier.title), blocks, "claim", verdict, f"claims/{dossier.id}.md")
-        )
-    introduction = say("The proofs above cite these. Each stands under the first claim that needs it.")
-    return [
-        Section("claims", "Claims and proofs", claims),
-        *([Section("lemmas", "Routine lemmas", [introduction, *routine])] if routine else []),
+    explained: set[Block] = set()
+    blocks = [
+        *_heading(dossier),
+        *summary,
+        *(theorem_section(part, "", explained, numbers, unfolded) for part in dossier.parts),
+        *(theorem_section(lemma, "Key lemma: ", explained, numbers, unfolded) for lemma in key_lemmas),
     ]
+    if elsewhere := [lemma_link(each.outline.title) for each in dossier.key_lemmas if each not in key_lemmas]:
+        blocks.append(
+            say("Key lemmas that stand with another claim: ", *listed(elsewhere), ".", style="commentary")
+        )
+    blocks += property_blocks(tests)
+    return Section(
+        claim_link(dossier.id).target,
+        heading(dossier),
+        blocks,
+        "claim",
+        dossier.judgement.verdict,
+        page=f"claims/{dossier.id}.md",
+        claim=dossier.id,
+    )
 
 
-def remarks(dossier: Dossier) -> Iterator[Block]:
+def _remarks(dossier: Dossier) -> Iterator[Block]:
     lead: list[Inline] = [Strong(FAULTS[dossier.fault][0]), " "] if dossier.fault else []
     for place, paragraph in enumerate(filter(None, dossier.comment.split("\n\n"))):
-        yield say(*([] if place else lead), *prose(paragraph))
+        yield say(*([] if place else lead), *prose(paragraph), style="commentary")
 
 
 def _heading(dossier: Dossier) -> Iterator[Block]:
@@ -87,29 +102,20 @@ def _heading(dossier: Dossier) -> Iterator[Block]:
             Listing(dossier.judgement.failure),
         )
     if dossier.idea:
-        yield say(Strong("The idea."), " ", *prose(dossier.idea))
-    yield from remarks(dossier)
+        yield say(Strong("The idea."), " ", *prose(dossier.idea), style="commentary")
+    yield from _remarks(dossier)
     for quotation in dossier.quotations:
-        yield say(Strong("Cited, and not proved here."), f" {with_symbols(quotation.words)}")
+        words = f" {with_symbols(quotation.words)} Source: {quotation.source}."
+        yield Stated([say(Strong("Cited, and not proved here."), words)])
 
 
-def _argument(dossier: Dossier, key_lemmas: Sequence[Outline], notable: Collection[str]) -> Iterator[Block]:
-    explained: set[Block] = set()
-    yield from (_theorem(part, explained, notable) for part in dossier.parts)
-    yield from (_theorem(Part(lemma, False, ()), explained, notable, "Key lemma: ") for lemma in key_lemmas)
-    if elsewhere := [lemma_link(lemma.title) for lemma in dossier.key_lemmas if lemma not in key_lemmas]:
-        yield say("Key lemmas that stand with another claim: ", *listed(elsewhere), ".")
+def theorem_section(
+    part: Part, kind: str, explained: set[Block], numbers: Mapping[str, str], unfolded: bool
+) -> Section:
+    """`kind` stands before the title of a lemma, and is empty for a statement of the claim itself.
 
-
-def _routine_lemmas(dossier: Dossier, lemmas: Sequence[Outline], notable: Collection[str]) -> Section:
-    explained: set[Block] = set()
-    theorems = [_theorem(Part(lemma, False, ()), explained, notable) for lemma in lemmas]
-    blocks = [Folded(counted(len(lemmas), "lemma"), theorems)]
-    return Section(f"lemmas-for-{dossier.id}", f"For {dossier.id}", blocks, page=f"lemmas/{dossier.id}.md")
-
-
-def _theorem(part: Part, explained: set[Block], notable: Collection[str], kind: str = "") -> Section:
-    """A claim explains each notation once, where it is first used."""
+    `explained` holds the lines on notation that are already printed nearby, and gains this part's.
+    """
 
     def unexplained(lines: list[Block]) -> list[Block]:
         new = [line for line in lines if line not in explained]
@@ -117,12 +123,13 @@ def _theorem(part: Part, explained: set[Block], notable: Collection[str], kind: 
         return new
 
     title = ("False: " if part.refuted else kind) + with_symbols(part.outline.title)
-    told = expound(part.outline, refuted=part.refuted, notable=notable)
+    told = expound(part.outline, refuted=part.refuted, numbers=numbers)
     blocks = [*told.statement, *unexplained(told.notation), *(witness(part) if part.refuted else [])]
     more = unexplained(told.proof_notation)
     proof = [*told.proof, Folded("Notation in the steps", more)] if more else told.proof
-    blocks.append(Folded("Refutation" if part.refuted else "Proof", proof, open=True))
-    return Section(lemma_anchor(part.outline.title), title, blocks, "theorem")
+    summary = f"{'Refutation' if part.refuted else 'Proof'}, from {part.file}"
+    blocks.append(Folded(summary, proof, open=unfolded))
+    return Section(lemma_anchor(part.outline.title), title, blocks, "lemma" if kind else "theorem")
 
 
 def witness(part: Part) -> list[Block]:
@@ -130,9 +137,12 @@ def witness(part: Part) -> list[Block]:
 
 
 def property_blocks(results: Sequence[PropertyResult]) -> Iterator[Block]:
+    files = {each.name: source_file(each.statement.__module__) for each in discover_properties()}
     for result in results:
         badge = Badge("passed" if result.passed else "failed")
-        yield say(badge, " ", Strong(f"Test {result.name}."), f" {with_symbols(result.description)}")
+        where = f" In {files[result.name]}." if files.get(result.name) else ""
+        about = f" {with_symbols(result.description)}{where}"
+        yield say(badge, " ", Strong(f"Test {result.name}."), about, style="commentary")
         if (found := result.measurement) is None:
             yield Listing(result.failure or "")
             continue

@@ -1,26 +1,25 @@
 """The report on the built-in claims."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from ada_verify.gate.dossier import Dossier
+from ada_verify.gate.harness.result import Measurement
 from ada_verify.gate.results import CheckedClaim, CheckResult, PromiseResult, closest
-from ada_verify.reporting.contents.claims import (
-    FAULTS,
-    claim_link,
-    claim_sections,
-    property_blocks,
-    remarks,
-    witness,
-)
-from ada_verify.reporting.contents.measured import experiment_sections, mishap_link
+from ada_verify.proofs.chapters import Book
+from ada_verify.reporting.contents.chapters import chapter_sections
+from ada_verify.reporting.contents.claims import claim_link, heading, number_in_notes, property_blocks
+from ada_verify.reporting.contents.measured import experiment_sections, mishap_link, picture_of
 from ada_verify.reporting.contents.proofs import expound
-from ada_verify.reporting.contents.reference import cited_section, notation_section
-from ada_verify.reporting.contents.wording import standing, unbroken, with_symbols
+from ada_verify.reporting.contents.reference import notation_section
+from ada_verify.reporting.contents.wording import prose, standing, with_symbols
 from ada_verify.reporting.document import (
     Badge,
     Block,
     Inline,
     Line,
+    Link,
+    Numbered,
     Pair,
     Picture,
     Section,
@@ -36,7 +35,7 @@ TITLE = "Adaptive data analysis, checked"
 
 _VERDICTS = {
     "proved": "follows from the kernel's rules alone",
-    "cited": "is taken from the literature",
+    "cited": "is taken from the literature, and no proof uses it",
     "refuted": "fails at a checked witness",
 }
 
@@ -53,7 +52,7 @@ def gate_of(dossiers: Sequence[Dossier], findings: Findings) -> CheckResult:
     return CheckResult(claims, tuple(PromiseResult(*item) for item in tests.items()), findings.seed)
 
 
-def ledger_blocks(dossiers: Sequence[Dossier], findings: Findings) -> list[Block]:
+def ledger_blocks(book: Book, dossiers: Sequence[Dossier], findings: Findings) -> list[Block]:
     gate = gate_of(dossiers, findings)
     red = [claim_link(entry.id) for entry in gate.entries if not entry.ok] + [
         *map(mishap_link, findings.mishaps)
@@ -63,22 +62,51 @@ def ledger_blocks(dossiers: Sequence[Dossier], findings: Findings) -> list[Block
         standing(
             gate, red, f"Tests: {passing} of {len(findings.properties)} pass, with seed {findings.seed}."
         ),
-        say(
-            "An analyst who chooses each query after seeing the earlier answers can overfit any sample. "
-            "Noise prevents that, by an amount that theory bounds. This report checks that theory to the "
-            "constant, as Steinke's notes on adaptive data analysis (2016) and a lecture on the same "
-            "subject give it. Every proof here is printed from an object that a small kernel accepted, and "
-            "every bound is also tested against running code."
-        ),
+        say(*prose(book.preface)),
+        _first_screen(book, {dossier.id: dossier for dossier in dossiers}, findings),
+        *chapter_sections(book, dossiers, findings),
         _verdicts(dossiers, gate),
         _graph(),
-        *_false_as_written(dossiers),
-        cited_section(dossiers),
-        *experiment_sections(findings),
+        *experiment_sections(findings, [name for chapter in book.chapters for name in chapter.opens_with]),
         notation_section(),
-        *claim_sections(dossiers, findings.properties),
         *_promises(gate),
     ]
+
+
+def _first_screen(book: Book, by_id: Mapping[str, Dossier], findings: Findings) -> Block:
+    """The main theorem and a reading path, beside the main figure."""
+    words: list[Block] = []
+    if (main := by_id.get(book.main_theorem)) and main.parts:
+        words += [say(Strong(heading(main)), " ", Badge(main.judgement.verdict))]
+        told = expound(main.parts[0].outline)
+        words += [*told.statement, say(*prose(book.main_theorem_in_words), style="aside")]
+    path = [(by_id[claim_id], why) for claim_id, why in book.reading_path if claim_id in by_id]
+    words += [say(Strong("A reading path."), " Begin with ", Link("the model", "chapter-1"), ", and then:")]
+    for place, (dossier, why) in enumerate(path, 1):
+        link = Link(number_in_notes(dossier) or dossier.id, claim_link(dossier.id).target)
+        words.append(Numbered(place, [link, ": ", *prose(why), "."], []))
+    figure: list[Block] = []
+    for chart in findings.charts:
+        if chart.name == book.main_figure:
+            more = Link("The figure is explained here", f"figure-{chart.name}")
+            figure = [picture_of(chart), say(f"{chart.title}. ", more, ".", style="aside")]
+    return Pair(words, figure)
+
+
+def _how_near(found: Measurement | None) -> str:
+    if found is None:
+        return ""
+    if found.relation == "=":
+        return "equal" if found.passed else "not equal"
+    if found.measured == found.bound or (found.ratio and math.isclose(found.ratio, 1)):
+        return "meets the bound"
+    if found.ratio is None or found.ratio <= 0:
+        return with_symbols(f"{found.measured:.3g} {found.relation} {found.bound:.3g}")
+    return (
+        f"{100 * found.ratio:.4g}% of the bound"
+        if found.ratio > 0.99
+        else f"{100 * found.ratio:.2g}% of the bound"
+    )
 
 
 def _verdicts(dossiers: Sequence[Dossier], gate: CheckResult) -> Section:
@@ -86,13 +114,11 @@ def _verdicts(dossiers: Sequence[Dossier], gate: CheckResult) -> Section:
         failed: list[Inline] = (
             [" ", Badge("failed")] if not all(test.passed for test in claim.properties) else []
         )
-        found = closest(claim.properties)
-        nearest = with_symbols(f"{found.measured:.4g} {found.relation} {found.bound:.4g}") if found else ""
         return [
             [claim_link(claim.id)],
             [Badge(claim.verdict)],
-            [with_symbols(dossier.title)],
-            [unbroken(nearest), *failed],
+            [heading(dossier)],
+            [_how_near(closest(claim.properties)), *failed],
         ]
 
     meanings: list[list[Inline]] = [
@@ -116,41 +142,6 @@ def _graph() -> Section:
         "dashed line joins a repair to the statement that it repairs."
     )
     return Section("graph", "What rests on what", [Picture(GRAPH, "The claims' dependency graph"), caption])
-
-
-def _false_as_written(dossiers: Sequence[Dossier]) -> Iterator[Section]:
-    by_id = {dossier.id: dossier for dossier in dossiers}
-    blocks: list[Block] = [
-        say(
-            "These statements are false as they are written, and the main results stand. Each is refuted by "
-            "a checked witness, beside its repair. Not all are errors of the notes' authors."
-        )
-    ]
-    for fault, (_, name) in FAULTS.items():
-        if links := [claim_link(dossier.id) for dossier in dossiers if dossier.fault == fault]:
-            blocks.append(say(Strong(f"{name.capitalize()}:"), " ", *listed(links), "."))
-    for dossier in dossiers:
-        for part in [part for part in dossier.parts if part.refuted][:1]:
-            written = [
-                say(Strong("As written:"), " ", claim_link(dossier.id)),
-                *expound(part.outline).statement,
-            ]
-            pair = Pair([*written, *witness(part)], list(_repair(by_id.get(dossier.repair or ""))))
-            body: list[Block] = [say(f"{dossier.source}.", style="aside"), *remarks(dossier), pair]
-            blocks.append(
-                Section(f"false-{dossier.id}", with_symbols(dossier.title), body, "card", "refuted")
-            )
-    if blocks[1:]:
-        yield Section("false", "False as written", blocks)
-
-
-def _repair(repair: Dossier | None) -> Iterator[Block]:
-    if repair is None:
-        return
-    yield say(Strong("Repair:"), " ", claim_link(repair.id), " ", Badge(repair.judgement.verdict))
-    yield from (say(with_symbols(quotation.words)) for quotation in repair.quotations)
-    for part in () if repair.quotations else repair.parts:
-        yield from expound(part.outline).statement
 
 
 def _promises(gate: CheckResult) -> Iterator[Section]:

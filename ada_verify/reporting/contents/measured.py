@@ -1,49 +1,54 @@
 """The sections that show experiments: figures, reproductions and counterexamples."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ada_verify.reporting.contents.wording import slug, unbroken, with_symbols
 from ada_verify.reporting.document import Block, Link, Listing, Picture, Section, Strong, Table, say
-from ada_verify.reporting.findings import Estimate, Exhibit, Findings, Mishap
+from ada_verify.reporting.findings import Chart, Estimate, Exhibit, Findings, Mishap
+
+HOW_TO_READ_FIGURES = (
+    "In a figure, points are measured, and bars are 95% intervals; some are smaller than their points. Solid "
+    "lines are bounds from this report, and dashed lines are published results or their formulas. "
+    "Figures illustrate: no verdict depends on one."
+)
 
 
 def mishap_link(mishap: Mishap) -> Link:
     return Link(mishap.name, f"mishap-{slug(mishap.name)}")
 
 
-def experiment_sections(findings: Findings) -> Iterator[Section]:
+def illustration(name: str, findings: Findings) -> Iterator[Section]:
+    """The figure or the counterexample of this name, if the report has one."""
+    yield from (_chart(chart) for chart in findings.charts if chart.name == name)
+    yield from (_exhibit(exhibit) for exhibit in findings.exhibits if exhibit.name == name)
+
+
+def experiment_sections(findings: Findings, shown: Collection[str] = ()) -> Iterator[Section]:
+    """All experiments but the figures and counterexamples that are `shown` elsewhere."""
     for mishap in findings.mishaps:
         title = f"The experiment {mishap.name} failed"
         yield Section(mishap_link(mishap).target, title, [Listing(mishap.reason)], "card", "failed")
-    if findings.charts:
-        yield _figures(findings)
+    if charts := [chart for chart in findings.charts if chart.name not in shown]:
+        yield Section("figures", "Figures", [say(HOW_TO_READ_FIGURES), *map(_chart, charts)])
     if findings.reproductions:
         yield _reproductions(findings)
-    if findings.exhibits:
+    if exhibits := [exhibit for exhibit in findings.exhibits if exhibit.name not in shown]:
         introduction = say(
             "Each mechanism here breaks the promise claimed for it. An audit found an analyst that shows "
             "this, and shrank it. The figures come from playing that analyst again, on fresh runs, until "
             "the violation is confirmed. The command under each starts a new search."
         )
-        yield Section("gallery", "Counterexamples", [introduction, *map(_exhibit, findings.exhibits)])
+        yield Section("gallery", "Counterexamples", [introduction, *map(_exhibit, exhibits)])
 
 
-def _figures(findings: Findings) -> Section:
-    blocks: list[Block] = [
-        say(
-            "Points are measured, and bars are 95% intervals; some are smaller than their points. Solid "
-            "lines are bounds from this report, and dashed lines are published results or their formulas. "
-            "Figures illustrate: no verdict depends on one."
-        )
-    ]
-    for chart in findings.charts:
-        body: list[Block] = [
-            Picture(chart.name, f"{chart.y_label} against {chart.x_label}"),
-            say(with_symbols(chart.caption)),
-        ]
-        blocks.append(Section(f"figure-{chart.name}", chart.title, body, "card"))
-    return Section("figures", "Figures", blocks)
+def picture_of(chart: Chart) -> Picture:
+    return Picture(chart.name, f"{chart.y_label} against {chart.x_label}")
+
+
+def _chart(chart: Chart) -> Section:
+    body: list[Block] = [picture_of(chart), say(with_symbols(chart.caption))]
+    return Section(f"figure-{chart.name}", chart.title, body, "card")
 
 
 def _reproductions(findings: Findings) -> Section:

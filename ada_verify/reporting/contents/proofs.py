@@ -1,6 +1,6 @@
 """A statement and its proof, set out for reading."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, takewhile
@@ -31,6 +31,7 @@ from ada_verify.reporting.document import (
     Inline,
     Link,
     Numbered,
+    Stated,
     Strong,
     listed,
     say,
@@ -55,11 +56,15 @@ class Exposition:
 
 
 def expound(
-    outline: Outline, *, refuted: bool = False, as_typed: bool = False, notable: Collection[str] = ()
+    outline: Outline,
+    *,
+    refuted: bool = False,
+    as_typed: bool = False,
+    numbers: Mapping[str, str] | None = None,
 ) -> Exposition:
     """A user's statement stays `as_typed`: the glossary's names and shorthands mean nothing there.
 
-    `notable` are the titles of the lemmas that are not routine.
+    `numbers` has the number by which each routine lemma is cited.
     """
     tidy = simplified if as_typed else tidied
     given, shows = (_formulas(maths, None if as_typed else tidy) for maths in (outline.given, outline.shows))
@@ -75,12 +80,12 @@ def expound(
     names = {} if as_typed else {tidied(term): name for term, name in usual_names.items()}
     abbreviator = Abbreviator({part.label for part in parts if part.op == "var"}, names)
 
-    statement = list(_statement(given, shows, abbreviator))
+    statement: list[Block] = [Stated(list(_statement(given, shows, abbreviator)))]
     written, where = _written(groups, abbreviator)
     why = partial(
         reasons,
         words=_verbatim if as_typed else prose,
-        notable=notable,
+        numbers=numbers or {},
         latex=dict(zip(quoted, written[-1], strict=True)),
     )
     proof: list[Block] = [*_with_formulas(["Write"], where)] if where else []
@@ -97,16 +102,18 @@ def expound(
         ]
         shown = Calculation(formulas[0], links) if links else Display(formulas)
         proof.append(Numbered(number, [*marks, *why(step)], [shown]))
-    ending = (
-        "So at the witness the hypotheses hold, and the conclusion fails."
-        if refuted
-        else "This proves the statement."
-    )
+    ending = " So at the witness the hypotheses hold, and the conclusion fails." * refuted
     for last in outline.steps[-1:]:
-        proof.append(
-            say(ending) if last.links else Numbered(len(outline.steps), [*why(last), f" {ending}"], [])
-        )
+        if not last.links and not _restates_the_step_before(outline):
+            proof.append(Numbered(len(outline.steps), [*why(last), ending or " This is the statement."], []))
+        elif refuted:
+            proof.append(say(ending.strip()))
     return Exposition(statement, [*_notation([given, shows])], proof, [*_notation(groups)])
+
+
+def _restates_the_step_before(outline: Outline) -> bool:
+    last = outline.steps[-1]
+    return not last.why and not last.lemmas and last.after == (len(outline.steps) - 1,)
 
 
 def _verbatim(text: str) -> list[Inline]:
@@ -204,13 +211,12 @@ def _in_line(formulas: Sequence[str], *, goes_on: bool = False) -> list[Inline]:
 
 
 def _notation(groups: list[list[Phrase]]) -> Iterator[Block]:
-    parts = _all_parts(groups)
-    used = {part.label for part in parts if part.op == "defined"}
-    printer = LatexPrinter()
-    for name, notation in notations.items():
-        if name in used:
-            usage, link = (
-                DisplayedMath(printer.print(notation.usage)),
-                Link("Definition", notation_anchor(name)),
-            )
-            yield say(usage, ": ", *prose(notation.meaning), " ", link, ".", style="aside")
+    used = {part.label for part in _all_parts(groups) if part.op == "defined"}
+    return (explanation(name) for name in notations if name in used)
+
+
+def explanation(name: str) -> Block:
+    """One line on an entry of the glossary, with a link to its definition."""
+    usage = DisplayedMath(LatexPrinter().print(notations[name].usage))
+    link = Link("Definition", notation_anchor(name))
+    return say(usage, ": ", *prose(notations[name].meaning), " ", link, ".", style="aside")

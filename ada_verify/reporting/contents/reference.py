@@ -1,14 +1,10 @@
-"""The notation of the proofs, and the results that are only cited."""
+"""The notation of the proofs."""
 
-from collections.abc import Sequence
-
-from ada_verify.gate.dossier import Dossier
 from ada_verify.notation.glossary import notations
 from ada_verify.notation.tidying import means_implied
-from ada_verify.reporting.contents.claims import claim_link
 from ada_verify.reporting.contents.proofs import definition, notation_anchor
 from ada_verify.reporting.contents.wording import prose, with_symbols
-from ada_verify.reporting.document import Block, DisplayedMath, Section, Table, say
+from ada_verify.reporting.document import Block, DisplayedMath, Section, Stated, Table, say
 
 _PRIMITIVES = {
     r"\mathbb{N}, \; \mathbb{N}_{\ge 1}": "The whole numbers from 0, and from 1.",
@@ -58,20 +54,5 @@ def notation_section() -> Section:
             say(*prose(notation.meaning)),
             *definition(notation.usage, means_implied(notation.body)),
         ]
-        blocks.append(Section(notation_anchor(name), name.replace("_", " "), body, "theorem"))
+        blocks.append(Section(notation_anchor(name), name.replace("_", " "), [Stated(body)], "theorem"))
     return Section("notation", "Notation and definitions", blocks, page="notation.md")
-
-
-def cited_section(dossiers: Sequence[Dossier]) -> Section:
-    blocks: list[Block] = [
-        say(
-            "These are all the results that are taken from the literature without proof. They hide their "
-            "constants, and no proof uses them."
-        )
-    ]
-    for dossier in dossiers:
-        for quoted in dossier.quotations:
-            tested = say("Tested under ", claim_link(dossier.id), ".", style="aside")
-            body = [say(f"{quoted.source}."), say(with_symbols(quoted.words)), tested]
-            blocks.append(Section(f"cited-{quoted.id}", quoted.title, body, "card", "cited"))
-    return Section("cited", "Cited results", blocks)

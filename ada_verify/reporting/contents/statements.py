@@ -8,6 +8,7 @@ from ada_verify.proofs.statements.result import MECHANISM_RESULTS, DeriveResult,
 from ada_verify.reporting.contents.claims import property_blocks
 from ada_verify.reporting.contents.measured import experiment_sections
 from ada_verify.reporting.contents.proofs import expound
+from ada_verify.reporting.contents.titles import typeset
 from ada_verify.reporting.contents.wording import slug, standing
 from ada_verify.reporting.document import (
     Badge,
@@ -37,7 +38,9 @@ def statement_links(claims: Sequence[CheckedClaim]) -> dict[str, Link]:
 
 def statement_blocks(checked: CheckedFile, gate: CheckResult, findings: Findings) -> list[Block]:
     results, links = checked.proofs, statement_links(checked.claims)
-    rows: list[list[Line]] = [[[links[each.name]], [Badge(each.verdict)], [each.title]] for each in results]
+    rows: list[list[Line]] = [
+        [[links[each.name]], [Badge(each.verdict)], typeset(each.title)] for each in results
+    ]
     rows += [[[links[each.id]], [Badge(each.verdict)], ["An audit"]] for each in checked.audits]
     blocks: list[Block] = [
         standing(gate, [links[claim.id] for claim in checked.claims if not claim.ok]),
@@ -56,18 +59,19 @@ def statement_blocks(checked: CheckedFile, gate: CheckResult, findings: Findings
     sections = [
         Section(
             links[each.name].target,
-            each.title or each.name,
+            typeset(each.title) or each.name,
             [
                 *_statement(each, links),
                 *property_blocks([p for p in findings.properties if p.claim == each.name]),
             ],
             "claim",
             each.verdict,
+            claim=each.name,
         )
         for each in results
     ]
     audits = [
-        Section(links[each.id].target, each.id, [*_audit(each)], "card", each.verdict)
+        Section(links[each.id].target, each.id, [*_audit(each)], "card", each.verdict, claim=each.id)
         for each in checked.audits
     ]
     blocks += [Section("statements", "Statements and proofs", sections)] * bool(sections)

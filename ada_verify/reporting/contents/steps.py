@@ -1,6 +1,6 @@
 """The steps of a proof, each with its reasons."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ada_verify.notation.phrases import Phrase
 from ada_verify.notation.sentences import parts_of
@@ -15,8 +15,9 @@ def lemma_anchor(title: str) -> str:
     return f"lemma-on-{slug(title)}"
 
 
-def lemma_link(title: str) -> Link:
-    return Link(f"“{with_symbols(title)}”", lemma_anchor(title))
+def lemma_link(title: str, number: str = "") -> Link:
+    """A lemma is cited by its number if it has one, and otherwise by its title."""
+    return Link(number or f"“{with_symbols(title)}”", lemma_anchor(title))
 
 
 def formulas_in_reasons(steps: Sequence[Step]) -> Iterator[Phrase]:
@@ -35,18 +36,25 @@ def reasons(
     step: Step,
     words: Callable[[str], list[Inline]],
     latex: Mapping[Phrase, str],
-    notable: Collection[str],
+    numbers: Mapping[str, str],
     *,
     is_link: bool = False,
 ) -> list[Inline]:
-    """A step's reasons are sentences. A link's are one phrase, and arithmetic goes without saying."""
+    """A step's reasons are sentences. A link's are one phrase, and arithmetic goes without saying.
+
+    `numbers` has the number of each routine lemma. Its title is given only where a step has no other reason.
+    """
     why: list[Inline] = []
     for part in parts_of(step.why):
         why += [DisplayedMath(_full_size(latex[part]))] if isinstance(part, Phrase) else words(part)
-    grounds: list[Inline | list[Inline]] = [*_lemmas(step.lemmas, notable if why or is_link else step.lemmas)]
+    is_only_reason = not why and not is_link and len(step.lemmas) == 1
+    grounds: list[Inline | list[Inline]] = [
+        lemma_link(title, "" if is_only_reason else numbers.get(title, ""))
+        for title in sorted(step.lemmas, key=lambda title: title in numbers)
+    ]
     if step.after:
-        numbers = "".join(map(str, listed(map(str, step.after))))
-        grounds.append(("steps " if step.after[1:] else "step ") + numbers)
+        earlier = "".join(map(str, listed(map(str, step.after))))
+        grounds.append(("steps " if step.after[1:] else "step ") + earlier)
     if not why and not step.lemmas and not step.links:
         grounds += step.means or ([] if grounds or is_link else ["arithmetic"])
     if is_link:
@@ -64,17 +72,6 @@ def _full_size(latex: str) -> str:
         if latex.lstrip("-").startswith(r"\frac")
         else latex
     )
-
-
-def _lemmas(titles: Sequence[str], notable: Collection[str]) -> Iterator[Inline | list[Inline]]:
-    """The titles of routine lemmas would only crowd the step."""
-    routine = [title for title in titles if title not in notable]
-    yield from (lemma_link(title) for title in titles if title in notable)
-    if routine[1:]:
-        links = (Link(f"[{number}]", lemma_anchor(title)) for number, title in enumerate(routine, 1))
-        yield ["routine lemmas ", *listed(links, " ", " ")]
-    elif routine:
-        yield Link("a routine lemma", lemma_anchor(routine[0]))
 
 
 def _starts_with_word(text: str) -> bool:

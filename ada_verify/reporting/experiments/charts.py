@@ -1,4 +1,4 @@
-"""The five figures: what attacks achieve, beside what the bounds allow."""
+"""The figures: what attacks achieve, beside what the bounds allow."""
 
 import math
 from collections.abc import Callable
@@ -132,6 +132,39 @@ def wacky_boost(seed: int) -> Chart:
     )
 
 
+def tail_bounds(seed: int) -> Chart:
+    n, runs, rng = 100, 20_000, stream(seed, "tails")
+    heads = rng.binomial(n, 0.5, runs)
+    counts = range(1, 21)
+
+    def by_count(values: Callable[[int], float]) -> tuple[tuple[float, Estimate], ...]:
+        return tuple((count / n, Estimate.computed(min(1.0, values(count)))) for count in counts)
+
+    def exact(count: int) -> float:
+        return 2 * sum(math.comb(n, more) for more in range(n // 2 + count + 1, n + 1)) / 2.0**n
+
+    def markov(count: int) -> float:
+        return bounds.markov(mean=1 / (4 * n), level=(count / n) ** 2)
+
+    measured = tuple((count / n, mean(1.0 * (abs(heads - n // 2) > count))) for count in (2, 5, 8, 11, 14))
+    return Chart(
+        "tail-bounds",
+        "Two tail bounds against the truth",
+        f"The chance that the share of heads in {n} fair tosses is more than alpha from 1/2. Markov's "
+        "inequality for the squared distance falls only as 1/alpha^2. Hoeffding's inequality applies it to "
+        f"an exponential instead, and falls as fast as the truth. Each point is a share of {runs:,} runs.",
+        "distance from the mean, α",
+        "probability",
+        "xy",
+        (
+            Series("markov, for the square", "bound", 2, by_count(markov)),
+            Series("hoeffding", "bound", 0, by_count(lambda c: bounds.hoeffding_tail(n=n, alpha=c / n))),
+            Series("exact", "curve", 1, by_count(exact)),
+            Series("measured", "measured", 1, measured),
+        ),
+    )
+
+
 def exact_epsilon(mu: float, delta: float) -> float:
     """The least epsilon of a mu-Gaussian-DP transcript at this delta."""
     return crossing(
@@ -215,4 +248,4 @@ def guarantees(seed: int) -> Chart:
     )
 
 
-CHARTS = (error_against_sigma, error_against_k, wacky_boost, privacy_curve, guarantees)
+CHARTS = (error_against_sigma, error_against_k, wacky_boost, tail_bounds, privacy_curve, guarantees)

@@ -33,11 +33,12 @@ def files(document: tree.Document, pictures: Pictures) -> dict[str, str]:
     homes = _homes(document.blocks, MAIN)
     for section in paged:
         homes |= _homes([section], section.page)
-    pages = {MAIN: [f"# {_escaped(document.title)}", *_Page(MAIN, homes).blocks(document.blocks, 2)]}
+    main = _Page(MAIN, homes)
+    pages = {MAIN: [f"# {main.title(document.title)}", *main.blocks(document.blocks, 2)]}
     for section in paged:
         page = _Page(section.page, homes)
         pages[section.page] = [
-            f"[{_escaped(document.title)}]({page.path_to(MAIN)})",
+            f"[{_escaped(tree.plain(document.title))}]({page.path_to(MAIN)})",
             *page.section(section, 1),
         ]
     footer = f"Written by ada-verify {document.version}."
@@ -67,21 +68,27 @@ class _Page:
     def path_to(self, path: str) -> str:
         return "" if path == self.path else posixpath.relpath(f"/{path}", posixpath.dirname(f"/{self.path}"))
 
+    def title(self, title: tree.Title) -> str:
+        return "".join(map(self.inline, tree.as_line(title)))
+
+    def verdict(self, section: tree.Section) -> str:
+        return f" ({self.inline(tree.Badge(section.verdict))})" if section.verdict else ""
+
     def section(self, section: tree.Section, level: int) -> Iterator[str]:
-        verdict = f" ({self.inline(tree.Badge(section.verdict))})" if section.verdict else ""
-        yield f'<a id="{section.anchor}"></a>\n\n{"#" * level} {_escaped(section.title)}{verdict}'
+        yield f'<a id="{section.anchor}"></a>'
+        yield f"{'#' * level} {self.title(section.title)}{self.verdict(section)}"
         yield from self.blocks(section.blocks, level + 1)
 
     def blocks(self, blocks: Iterable[tree.Block], level: int) -> Iterator[str]:
         for block in blocks:
             match block:
                 case tree.Section() if block.page:
-                    link = self.inline(tree.Link(block.title, block.anchor))
-                    yield f"## {link}" if level == 2 else f"- {link}"
+                    link = self.inline(tree.Link(tree.plain(block.title), block.anchor))
+                    yield f"## {link}" if level == 2 else f"- {link}{self.verdict(block)}"
                 case tree.Section():
                     yield from self.section(block, level)
                 case tree.Paragraph():
-                    yield "> " * bool(block.style) + self.line(block.line)
+                    yield "> " * (block.style not in ("", "commentary")) + self.line(block.line)
                 case tree.Display():
                     yield from (f"```math\n{_math(aligned(formula))}\n```" for formula in block.formulas)
                 case tree.Calculation():
@@ -103,6 +110,8 @@ class _Page:
                     yield from self.blocks(block.blocks, level)
                 case tree.Folded():
                     yield f"*{_escaped(block.summary)}:*"
+                    yield from self.blocks(block.blocks, level)
+                case tree.Stated():
                     yield from self.blocks(block.blocks, level)
                 case tree.Pair():
                     yield from self.blocks([*block.left, *block.right], level)

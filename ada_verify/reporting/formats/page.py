@@ -9,8 +9,8 @@ from itertools import pairwise
 from markupsafe import Markup, escape
 
 from ada_verify.notation.breaking import cut_for_phone
-from ada_verify.reporting.document import DisplayedMath, Document, Inline, Line
-from ada_verify.reporting.formats import fill, printable
+from ada_verify.reporting.document import DisplayedMath, Document, Inline, Line, as_line, plain
+from ada_verify.reporting.formats import fill, latex, printable
 from ada_verify.reporting.formats.mathml import mathml
 from ada_verify.reporting.formats.pictures import COLOURS, Pictures
 from ada_verify.reporting.graph import GRAPH
@@ -32,6 +32,9 @@ def files(document: Document, pictures: Pictures) -> dict[str, str]:
         "math": _math,
         "punctuated": _punctuated,
         "picture": picture,
+        "as_line": as_line,
+        "plain": plain,
+        "as_latex": latex.statement,
         "kind": lambda node: type(node).__name__,
     }
     return {MAIN: printable(fill("page.html", document=document, colours=COLOURS, font=font, **helpers))}

@@ -18,7 +18,7 @@ from .gaussian.two_runs import log_ratio, normal_kl
 from .information import rounds
 from .information.chain_rule import loss
 from .information.finite_kl import finite_kl, kl, kl_term
-from .information.likelihood import entropy
+from .information.likelihood import entropy, kl_by_log_ratio
 from .information.pinsker import total_variation
 from .probability import finite_supports as finite
 from .probability.azuma import W, records_from, steady, surplus
@@ -202,6 +202,12 @@ notate(
     game.kl_at_most(D, Q, b),
     r"\mathrm{KL}\left(#0 \,\Vert\, #1\right) \le #2",
     "The KL divergence, on any space, is finite and at most b.",
+    RELATION,
+)
+notate(
+    kl_by_log_ratio(D, Q, variable("g", functions(OUTCOME, REAL)), b),
+    r"\mathrm{KL}\left(#0 \,\Vert\, #1\right) \le #3 \;\text{ with log ratio }\; #2",
+    "The KL divergence is at most b, and the function g is the logarithm of the likelihood ratio dD/dQ.",
     RELATION,
 )
 notate(

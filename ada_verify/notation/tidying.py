@@ -12,7 +12,18 @@ _TWO = Phrase("number", (), Fraction(2))
 
 
 def tidied(p: Phrase) -> Phrase:
-    return simplified(_with_shorthands(_draws_named(_decided(means_implied(p)))))
+    return _fourth_roots(simplified(_with_shorthands(_draws_named(_decided(means_implied(p))))))
+
+
+def _fourth_roots(p: Phrase) -> Phrase:
+    """A root of a root is written as one power."""
+    quarter = Phrase("number", (), Fraction(1, 4))
+    match p:
+        case Phrase("sqrt", (Phrase("sqrt", (inner,)),)):
+            p = Phrase("pow", (inner, quarter))
+        case Phrase("sqrt", (Phrase("div", (Phrase("sqrt", (top,)), bottom)),)):
+            p = Phrase("pow", (Phrase("div", (top, Phrase("pow", (bottom, _TWO)))), quarter))
+    return p.map(_fourth_roots)
 
 
 def means_implied(p: Phrase) -> Phrase:
@@ -122,7 +133,7 @@ def simplified(p: Phrase) -> Phrase:
         return Phrase("sub" if p.op == "add" else "add", (left, positive))
     if p.op == "div" and left.op == "div":
         divisors = (right, left.args[1]) if right.op == "number" else (left.args[1], right)
-        return Phrase("div", (left.args[0], Phrase("mul", divisors)))
+        return Phrase("div", (left.args[0], simplified(Phrase("mul", divisors))))
     return p
 
 

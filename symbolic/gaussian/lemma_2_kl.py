@@ -8,9 +8,8 @@ from ada_verify.proofs.language import equals, expect, fn, for_all, identity, in
 from ada_verify.proofs.language import normal, normal_density, normal_mean, show, summed, theorem
 
 from ..definitions import GAUSSIAN, counting, gaussian_transcript, kl_at_most, noisy, on_sample
-from ..information.chain_rule import kl_adds
 from ..information.gaussian_kl import shift_kl
-from ..information.rounds import rounds_add_kl
+from ..information.rounds import round_kl, rounds_add_kl, transcript_kl
 from ..probability.sample_means import neighbour, one_record_changes
 from ..sources import NOTES
 from ..variables import S, a, b, i, j, k, n, q, r, sigma, z
@@ -72,12 +71,10 @@ LEMMA_2 = Claim(
     [lemma_2],
     f"{NOTES}, Lemma 2",
     "The analyst A is any rule that draws each query from the transcript so far. The notes use the data "
-    "processing inequality for the analyst's draw, and the chain rule for the answer. The claims of those "
-    "names are about finite supports, and a transcript is continuous, so neither is used here. The same "
-    "induction runs on likelihood ratios instead, from which the analyst's draw cancels.",
+    "processing inequality for the analyst's draw. Here that draw cancels from the likelihood ratio instead.",
     idea="Replacing one record moves a query's sample mean by at most $1/n$. So the two answers to any "
     r"query are normal with means that close, and their KL divergence is at most $1/(2n^2\sigma^2)$. The "
     "analyst sees the sample only through the answers, so choosing the next query adds no divergence. By "
     "the chain rule and induction, k rounds have at most k times that of one answer.",
-    key_lemmas=[rounds_add_kl, kl_adds],
+    key_lemmas=[transcript_kl, round_kl],
 )

@@ -17,7 +17,7 @@ from ..definitions import (
     overall,
     update,
 )
-from ..information.likelihood import pinsker_on_any_space
+from ..information.pinsker import pinsker_on_any_space
 from ..probability.resampling import BY_RECORD, record_mean, sample_value, seen, true_value, unseen
 from ..sources import NOTES
 from ..variables import QUERY, TRANSCRIPT, P, S, T, b, epsilon, i, k, n, pick, sigma, t, x, y, z
@@ -141,14 +141,12 @@ LEMMA_3 = Claim(
     "Stability prevents overfitting",
     [lemma_3],
     f"{NOTES}, Lemma 3",
-    "T is any randomised algorithm on samples, and f picks a query from its outcome. The notes apply "
-    "Pinsker's inequality to the picked query, after data processing. Here it is applied to the outcome, "
-    "with the query's value at one record as the test, so data processing is not needed.",
+    "T is any randomised algorithm on samples, and f picks a query from its outcome. The test that tells two "
+    "runs apart is the picked query's value at one record.",
     idea="The picked query's sample value is the mean of its values at records that T saw. Its true value "
     "is the mean of its value at a fresh record, which T did not see. The two runs differ in one record, so "
     r"their KL divergence is at most $2\varepsilon^2$. By Pinsker's inequality, the mean of anything in [0, "
     "1] then differs between them by at most epsilon.",
-    key_lemmas=[pinsker_on_any_space],
 )
 GENERALISATION = Claim(
     "generalisation",

@@ -1,7 +1,7 @@
 """The chain rule on any space: along a process, likelihood ratios multiply and divergences add."""
 
-from ada_verify.proofs.language import REAL, UNIT, Operand, Reason, Term, Theorem, alike, arbitrary, as_term
-from ada_verify.proofs.language import as_test, at, at_most, by_induction, calculate, equal, equals, exp
+from ada_verify.proofs.language import REAL, UNIT, Operand, Reason, Term, Theorem, alike, arbitrary
+from ada_verify.proofs.language import as_test, at, at_most, by_induction, calculate, equal, exp
 from ada_verify.proofs.language import expect, fn, for_all, forall, functions, has_mean, identity, implies
 from ada_verify.proofs.language import is_ratio, laws, mean_at_most, natural, recursion, show, split, suppose
 from ada_verify.proofs.language import theorem, total, use, variable, where
@@ -9,8 +9,9 @@ from ada_verify.proofs.language import theorem, total, use, variable, where
 from ..definitions import K, h, process, update
 from ..probability.draws import mean_is_a_test
 from ..probability.processes import next_draw, next_draw_exactly
-from ..variables import HISTORY, alpha, b, g, j, k, u, y
-from .likelihood import entropy, entropy_is_positive, mean_of_ratio, reweighted
+from ..variables import HISTORY, a, alpha, b, g, j, k, m, u, y
+from .likelihood import entropy, entropy_is_positive, kl_by_log_ratio, mean_of_ratio, no_divergence
+from .likelihood import reweighted, written_out_parts
 
 # The other process. g(y) is the log likelihood ratio of one draw, and `loss` is that of the first few.
 other = variable("K'", K.sort)
@@ -106,53 +107,86 @@ def ratios_multiply() -> list[Reason]:
     return [by_induction(goal, k, base=[base], step=step, why="induction on the number of draws"), is_ratio]
 
 
-_each_has_small_kl = forall([j, h], mean_at_most(y, other(j, h), entropy(g(y)), b))
+def _after(count: Operand, bound: Operand) -> Term:
+    """The first draws of the two processes have a KL divergence of at most `bound`."""
+    return kl_by_log_ratio(process(K, count), process(other, count), fn(h, loss(count)), bound)
+
+
+_next_is_close = forall(h, kl_by_log_ratio(K(m, h), other(m, h), g, b))
+
+
+@theorem(
+    "The chain rule for one more draw",
+    given=[natural(m), _each_has_ratio, _after(m, a), _next_is_close],
+    shows=_after(m + 1, a + b),
+)
+def one_more_draw() -> list[Reason]:
+    u, law, so_far = loss(m), other(m, h), process(other, m)
+    earlier_ratio, earlier = written_out_parts(show(_after(m, a)))
+    next_ratio, small = written_out_parts(at(show(_next_is_close), h))
+    unit_mass = mean_of_ratio(next_ratio, D=K(m, h), Q=law, L=fn(y, exp(g(y))))
+    extended = entropy(loss(m + 1, update(h, m, y)))
+    parts = exp(u) * entropy(g(y)) + u * exp(u) * exp(g(y)) + (1 - exp(u))
+    chain = show(
+        equal(entropy(u + g(y)), parts),
+        show(equal(exp(u + g(y)), exp(u) * exp(g(y)))),
+        why=r"a KL divergence is the mean, under the second distribution, of $\mathrm{ent}(u) = u e^u - e^u "
+        "+ 1$ at the log ratio u. After the history h, a further draw y adds g(y) to the log ratio",
+    )
+    grown = entropy(u) + b * exp(u)
+    each = show(
+        mean_at_most(y, law, extended, grown),
+        split(y, law, extended, parts, running_sum(k=m), chain, small, unit_mass),
+        small,
+        unit_mass,
+        why="average over that draw. Its ratio has mean 1, and its own divergence is at most b",
+    )
+    mass = mean_of_ratio(earlier_ratio, D=process(K, m), Q=so_far, L=fn(h, exp(u)))
+    before = split(h, so_far, grown, entropy(u) + b * exp(u), earlier, mass)
+    signs = for_all([h], entropy_is_positive(u=loss(m + 1)))
+    whole = next_draw(
+        for_all([h], each), signs, before, K=other, k=m, f=fn(h, entropy(loss(m + 1))), g=fn(h, grown)
+    )
+    bounded = calculate(
+        expect(h, process(other, m + 1), entropy(loss(m + 1))),
+        at_most(expect(h, so_far, entropy(u)) + b * expect(h, so_far, exp(u)), whole, before),
+        at_most(a + b, earlier, mass, why="their divergence is at most a, and their ratio too has mean 1"),
+        why="average over the first m draws, to get the divergence of all m + 1",
+    )
+    return [whole, bounded, ratios_multiply(k=m + 1), kl_by_log_ratio]
+
+
+_each_is_close = forall([j, h], kl_by_log_ratio(K(j, h), other(j, h), g, b))
+
+
+def _ratios() -> Theorem:
+    return for_all([j, h], written_out_parts(at(show(_each_is_close), j, h))[0])
 
 
 @theorem(
     "KL divergences add",
-    given=[natural(k), _each_has_ratio, _each_has_small_kl],
-    shows=mean_at_most(h, process(other, k), entropy(loss(k)), k * b),
+    given=[natural(k), _each_is_close],
+    shows=_after(k, k * b),
+    example={k: 2, other: K, g: fn(y, 0), b: 0},
+    aside=lambda: [for_all([j, h], no_divergence(D=K(j, h), g=fn(y, 0)))],
 )
 def kl_adds() -> list[Reason]:
     def step(m: Term, earlier: Theorem) -> list[Reason]:
-        u, law = loss(m), other(m, h)
-        unit_mass = mean_of_ratio(at(show(_each_has_ratio), m, h), D=K(m, h), Q=law, L=fn(y, exp(g(y))))
-        small = at(show(_each_has_small_kl), m, h)
-        extended = entropy(loss(m + 1, update(h, m, y)))
-        parts = exp(u) * entropy(g(y)) + u * exp(u) * exp(g(y)) + (1 - exp(u))
-        chain = show(
-            equal(entropy(u + g(y)), parts),
-            show(equal(exp(u + g(y)), exp(u) * exp(g(y)))),
-            why="the next draw adds its log ratio g(y) to that of the first m",
+        grown = one_more_draw(
+            _ratios(),
+            earlier,
+            for_all([h], at(show(_each_is_close), m, h)),
+            m=m,
+            a=m * b,
+            why="that is the induction hypothesis, for the first m draws. By the chain rule, the next draw "
+            "adds at most b, whatever came before it",
         )
-        grown = entropy(u) + b * exp(u)
-        each = show(
-            mean_at_most(y, law, extended, grown),
-            split(y, law, extended, parts, running_sum(k=m), chain, small, unit_mass),
-            small,
-            unit_mass,
-            why="average over that draw. Its ratio has mean 1, and its own divergence is at most b",
-        )
-        so_far = process(other, m)
-        mass = mean_of_ratio(ratios_multiply(k=m), D=process(K, m), Q=so_far, L=fn(h, exp(u)))
-        before = split(h, so_far, grown, entropy(u) + b * exp(u), earlier, mass)
-        signs = for_all([h], entropy_is_positive(u=loss(m + 1)))
-        whole = next_draw(
-            for_all([h], each), signs, before, K=other, k=m, f=fn(h, entropy(loss(m + 1))), g=fn(h, grown)
-        )
-        bounded = calculate(
-            expect(h, process(other, m + 1), entropy(loss(m + 1))),
-            at_most(expect(h, so_far, entropy(u)) + b * expect(h, so_far, exp(u)), whole, before),
-            at_most(m * b + b * 1, earlier, mass, why="the induction hypothesis; this ratio too has mean 1"),
-            equals((m + 1) * b),
-            why="average over the first m draws",
-        )
-        return [whole, bounded]
+        return [grown, identity(m * b + b, (m + 1) * b)]
 
-    base = [*_before_any_draw(other, entropy(loss(0))), show(equal(entropy(as_term(0)), 0))]
-    goal = mean_at_most(h, process(other, k), entropy(loss(k)), k * b)
-    return [by_induction(goal, k, base=base, step=step, why="induction on the number of draws")]
+    same_start = [recursion(process(steps, 0), process) for steps in (K, other)]
+    empty = no_divergence(for_all([h], recursion(loss(0))), D=process(K, 0), g=fn(h, loss(0)))
+    base = show(_after(0, 0 * b), empty, *same_start, why="before any draw, the two runs are the same")
+    return [by_induction(_after(k, k * b), k, base=[base], step=step, why="induction on the number of draws")]
 
 
 _each_has_small_moment = forall([j, h], mean_at_most(y, K(j, h), exp(alpha * g(y)), exp(b)))

@@ -1,14 +1,19 @@
 """The data processing inequality."""
 
-from ada_verify.proofs.language import REAL, Claim, Reason, Term, averaged, change_order, conjuncts, equal, fn
-from ada_verify.proofs.language import forall, functions, implies, index, indicator, natural, show
-from ada_verify.proofs.language import theorem, total, variable
+from ada_verify.proofs.language import REAL, Claim, Point, Reason, Term, at, averaged, change_order, conjuncts
+from ada_verify.proofs.language import equal, exp, expect, fn, for_all, forall, functions, identity, implies
+from ada_verify.proofs.language import index, indicator, laws, log, natural, note, show, suppose, theorem
+from ada_verify.proofs.language import total, use, variable
 
-from ..probability.finite_supports import added_up, at_each, for_each, mean, p, q
+from ..definitions import kl_at_most
+from ..probability.draws import mean_of_test
+from ..probability.exponential import below_chord
+from ..probability.finite_supports import added_up, at_each, coin, for_each, mean, p, q
 from ..probability.sequences import single_term
-from ..variables import a, b, i, j, m, n, w
+from ..variables import D, Q, a, b, c, i, j, m, n, test, u, w, y
 from .finite_chain_rule import term_of_product
-from .finite_kl import FAIR, SOURCE, TWO_COINS, TWO_MEASURES, covers, kl, kl_term, log_sum
+from .finite_kl import FAIR, SOURCE, TWO_COINS, TWO_MEASURES, covers, finite_kl, kl, kl_term, log_sum
+from .likelihood import donsker_varadhan, kl_from_entropy, no_divergence
 
 # A randomised map sends i to j with probability W(i, j). A function f sends i to f(i).
 W, f = variable("W", functions(REAL, REAL, REAL)), variable("f", functions(REAL, REAL))
@@ -89,12 +94,98 @@ def data_processing_by_function() -> list[Reason]:
     return [data_processing(one_output, W=_sends, why="a function is a map that uses no randomness")]
 
 
+_tangents_are_below = forall(u, a * u + a - b * exp(u) <= c)
+
+
+@theorem(
+    "A term of the divergence is the least bound on its tangents",
+    given=[a >= 0, b >= 0, _tangents_are_below],
+    shows=covers(b, a) & (kl_term(a, b) <= c),
+)
+def highest_tangent() -> list[Reason]:
+    tangents = show(_tangents_are_below)
+    with suppose(a > 0) as positive:
+        steep = at(tangents, c / a)
+        note(show(b > 0, steep, identity(a * (c / a), c), why="if b were 0, the tangents would be unbounded"))
+        note(show(a / b > 0))
+        touching = (
+            at(tangents, log(a / b)),
+            show(equal(b * exp(log(a / b)), a), use(laws.EXP_OF_LOG, a=a / b)),
+        )
+        with_mass = positive.close(
+            show((b > 0) & (a * log(a / b) <= c), *touching, why="take the tangent at u = log(a/b)")
+        )
+    with suppose(equal(a, 0), c < 0) as empty:
+        note(show(b > 0, at(tangents, 0)))
+        low = -c / (2 * b)
+        flat = at(tangents, log(low)), show(equal(b * exp(log(low)), -c / 2), use(laws.EXP_OF_LOG, a=low))
+        without_mass = empty.close(
+            show(c >= 0, *flat, why="with no mass, the tangents come as near 0 as we like")
+        )
+    return [with_mass, without_mass, kl_term]
+
+
+# The chances that a test says yes, under each of two distributions on any space.
+yes, other_yes = expect(y, D, test(y)), expect(y, Q, test(y))
+ON_ONE_SPACE: Point = {Q: D, b: 0}
+
+
+def same_distribution() -> list[Reason]:
+    """The example `ON_ONE_SPACE` has a divergence of 0."""
+    zero = fn(y, 0)
+    return [kl_from_entropy(no_divergence(g=zero), Q=D, g=zero, b=0)]
+
+
+def _tangent(chance: Term, other_chance: Term, slope: Term) -> Term:
+    return chance * slope + chance - other_chance * exp(slope)
+
+
+@theorem(
+    "Data processing by a test, on any space",
+    given=[kl_at_most(D, Q, b)],
+    shows=finite_kl(coin(yes), coin(other_yes), 2) & (kl(coin(yes), coin(other_yes), 2) <= b),
+    example=ON_ONE_SPACE,
+    aside=lambda: [*same_distribution(), mean_of_test()],
+)
+def data_processing_by_test() -> list[Reason]:
+    in_range = mean_of_test(), mean_of_test(D=Q)
+    tilt = exp((u - w) * test(y) + w)
+    chord = show(
+        tilt <= exp(u) * test(y) + exp(w) * (1 - test(y)),
+        below_chord(w=test(y), rate=u - w),
+        show(equal(tilt, exp(w) * exp((u - w) * test(y)))),
+        show(equal(exp(u), exp(w) * exp(u - w))),
+    )
+    mixed = averaged(expect(y, Q, tilt) <= exp(u) * other_yes + exp(w) * (1 - other_yes), [(y, Q)], chord)
+    heads, tails = _tangent(yes, other_yes, u), _tangent(1 - yes, 1 - other_yes, w)
+    together = show(
+        heads + tails <= b,
+        donsker_varadhan(rate=u - w, c=w),
+        mixed,
+        why="for any numbers u and w, score a yes by u and a no by w",
+    )
+    first = highest_tangent(
+        for_all([u], show(heads <= b - tails, together)), *in_range, a=yes, b=other_yes, c=b - tails
+    )
+    left = b - kl_term(yes, other_yes)
+    second = highest_tangent(
+        for_all([w], show(tails <= left, first, why="take the best u")),
+        *in_range,
+        a=1 - yes,
+        b=1 - other_yes,
+        c=left,
+        why="take the best w",
+    )
+    return [first, second, *added_up(fn(i, kl_term(coin(yes)(i), coin(other_yes)(i)))), kl]
+
+
 DATA_PROCESSING = Claim(
     "data-processing",
     "The data processing inequality",
-    [log_sum, data_processing, data_processing_by_function],
+    [log_sum, data_processing, data_processing_by_function, data_processing_by_test],
     f"{SOURCE}, equation (4)",
     idea="By the log-sum inequality, merging points never raises their part of the divergence. A randomised "
     "map first splits each point in the same shares under both distributions, which changes nothing. It "
-    "then merges the pieces that reach one output.",
+    "then merges the pieces that reach one output. On any space, a test is a randomised map to a coin, and "
+    "the Donsker-Varadhan inequality bounds that coin's divergence.",
 )

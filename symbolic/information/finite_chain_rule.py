@@ -18,6 +18,7 @@ from ..probability.finite_supports import (
     q,
 )
 from ..variables import a, b, i, j, m, n, u, w
+from .chain_rule import kl_adds, one_more_draw
 from .finite_kl import FAIR, SOURCE, SURE, TWO_COINS, covers, finite_kl, kl, kl_term
 
 P, Q = (variable(name, functions(REAL, REAL, REAL)) for name in "PQ")
@@ -129,9 +130,11 @@ def kl_of_product() -> list[Reason]:
 CHAIN_RULE = Claim(
     "chain-rule",
     "The chain rule for KL divergence",
-    [chain_rule, chain_rule_bound, kl_of_product],
+    [chain_rule, chain_rule_bound, kl_of_product, kl_adds],
     SOURCE,
     idea="A joint mass is a marginal mass times a conditional one, so its log ratio is a sum of two. Summed "
     "over the second variable, the first part gives the divergence of the marginals. The second part gives "
-    "the mean of the conditional divergences, which is at most the largest.",
+    "the mean of the conditional divergences, which is at most the largest. On any space the same step works "
+    "with likelihood ratios, and by induction the divergences of k draws in a row add up.",
+    key_lemmas=[one_more_draw],
 )

@@ -1,13 +1,12 @@
 """What a likelihood ratio, and a bound on its divergence, say about tests. On any space."""
 
-from ada_verify import bounds
 from ada_verify.proofs.language import Reason, Term, Theorem, as_term, as_test, at, at_most, averaged, between
 from ada_verify.proofs.language import calculate, conjuncts, equal, equals, exhibit, exp, expect, fn, for_all
 from ada_verify.proofs.language import forall, has_mean, is_ratio, laws, log, mean_at_most, obtain, show
-from ada_verify.proofs.language import split, suppose, theorem, use, where, written_out
+from ada_verify.proofs.language import define, split, suppose, theorem, use, where, written_out
 
 from ..definitions import close, kl_at_most, renyi_at_most, x_log_x
-from ..probability.exponential import any_tangent_line, hoeffding_lemma
+from ..probability.exponential import any_tangent_line
 from ..variables import D, L, Q, alpha, b, c, delta, epsilon, g, p, rate, test, u, w, y
 
 _under_first, _under_second = expect(y, D, test(y)), expect(y, Q, test(y))
@@ -61,14 +60,40 @@ def entropy_is_positive() -> list[Reason]:
 
 _ratio = fn(y, exp(g(y)))
 
+# The KL divergence is at most b, and g is the log of the likelihood ratio that shows it.
+kl_by_log_ratio = define(
+    "kl_by_log_ratio", [D, Q, g, b], is_ratio(D, Q, _ratio) & mean_at_most(y, Q, entropy(g(y)), b)
+)
+
+
+def written_out_parts(divergence: Theorem) -> tuple[Theorem, Theorem]:
+    """The two things that `kl_by_log_ratio` says: the likelihood ratio, and the bound on a mean."""
+    whole = written_out(divergence, kl_by_log_ratio)
+    ratio, small = (show(part, whole) for part in whole.conclusion.args)
+    return ratio, small
+
+
+@theorem(
+    "A distribution has no divergence from itself",
+    given=[forall(y, equal(g(y), 0))],
+    shows=kl_by_log_ratio(D, D, g, 0),
+)
+def no_divergence() -> list[Reason]:
+    vanishes = at(show(forall(y, equal(g(y), 0))), y)
+    unit = show(equal(exp(g(y)), 1), vanishes, why="the likelihood ratio is 1")
+    unweighted = split(y, D, test(y) * exp(g(y)), test(y), unit)
+    nothing = split(y, D, entropy(g(y)), as_term(0), vanishes, unit)
+    return [for_all([test], unweighted), nothing, is_ratio, kl_by_log_ratio]
+
 
 @theorem(
     "KL divergence from the log of the likelihood ratio",
-    given=[is_ratio(D, Q, _ratio), mean_at_most(y, Q, entropy(g(y)), b)],
+    given=[kl_by_log_ratio(D, Q, g, b)],
     shows=kl_at_most(D, Q, b),
 )
 def kl_from_entropy() -> list[Reason]:
-    mass, small = mean_of_ratio(L=_ratio), show(mean_at_most(y, Q, entropy(g(y)), b))
+    ratio, small = written_out_parts(show(kl_by_log_ratio(D, Q, g, b)))
+    mass = mean_of_ratio(ratio, L=_ratio)
     same = split(
         y,
         Q,
@@ -79,7 +104,7 @@ def kl_from_entropy() -> list[Reason]:
         log_of(g(y)),
         why="take L = exp(g), and use linearity",
     )
-    return [exhibit(kl_at_most(D, Q, b), kl_at_most, _ratio, same, mass)]
+    return [exhibit(kl_at_most(D, Q, b), kl_at_most, _ratio, ratio, same, small, mass)]
 
 
 @theorem(
@@ -125,32 +150,6 @@ def donsker_varadhan() -> list[Reason]:
         return show(rate * _under_first + c <= b - 1 + _tilt, compared, weighted, mass)
 
     return [obtain(written_out(show(kl_at_most(D, Q, b)), kl_at_most), L, with_ratio)]
-
-
-@theorem(
-    "Pinsker's inequality on any space",
-    given=[kl_at_most(D, Q, b)],
-    shows=(b >= 0) & (abs(_under_first - _under_second) <= bounds.pinsker.at(kl=b)),
-)
-def pinsker_on_any_space() -> list[Reason]:
-    moved = _under_first - _under_second
-    best, scale = 4 * moved, exp(-2 * moved**2)
-    shift = -best * _under_second - 2 * moved**2
-    centred = exp(best * (test(y) - _under_second))
-    factored = averaged(
-        equal(expect(y, Q, exp(best * test(y) + shift)), scale * expect(y, Q, centred)),
-        [(y, Q)],
-        show(equal(exp(best * test(y) + shift), scale * centred)),
-    )
-    small = show(
-        expect(y, Q, exp(best * test(y) + shift)) <= 1,
-        factored,
-        hoeffding_lemma(D=Q, rate=best),
-        show(equal(scale * exp(best**2 / 8), 1)),
-        why="the shift is chosen to cancel Hoeffding's factor",
-    )
-    tilted = donsker_varadhan(c=shift, rate=best)
-    return [show(2 * moved**2 <= b, tilted, small, why="the best rate is four times the difference")]
 
 
 _slack = exp(-(alpha - 1) * epsilon)

@@ -1,12 +1,17 @@
 """Pinsker's inequality, from Hoeffding's lemma."""
 
+from typing import Any
+
 from ada_verify import bounds
 from ada_verify.proofs.language import Claim, Reason, at, averaged, both, define, equal, exp, fn, for_all
 from ada_verify.proofs.language import indicator, show, theorem, total
 
-from ..probability.finite_supports import added_up, at_each, mean, p, q
+from ..definitions import kl_at_most
+from ..probability.draws import mean_of_test
+from ..probability.finite_supports import added_up, at_each, coin, mean, p, q
 from ..probability.markov_union_hoeffding import finite_hoeffding_lemma, in_unit_interval
-from ..variables import a, c, i, n, rate, v
+from ..variables import D, Q, a, b, c, i, n, rate, v
+from .data_processing import ON_ONE_SPACE, data_processing_by_test, other_yes, same_distribution, yes
 from .finite_kl import FAIR, SOURCE, SURE, TWO_COINS, TWO_DISTRIBUTIONS, above_tangents, kl, kl_nonnegative
 
 shift = mean(p, v(i)) - mean(q, v(i))
@@ -102,6 +107,24 @@ def pinsker() -> list[Reason]:
     return [attained, pinsker_expectation(v=fn(i, likelier))]
 
 
+@theorem(
+    "Pinsker's inequality on any space",
+    given=[kl_at_most(D, Q, b)],
+    shows=(b >= 0) & (abs(yes - other_yes) <= bounds.pinsker.at(kl=b)),
+    example=ON_ONE_SPACE,
+    aside=same_distribution,
+)
+def pinsker_on_any_space() -> list[Reason]:
+    coins: dict[str, Any] = {"p": coin(yes), "q": coin(other_yes), "n": 2}
+    tossed = data_processing_by_test(why="toss a coin whose chance of 1 is the test's value")
+    sums = added_up(coin(yes), coin(other_yes), fn(i, coin(yes)(i) * i), fn(i, coin(other_yes)(i) * i))
+    reasons = [tossed, mean_of_test(), mean_of_test(D=Q), *sums]
+    for_coins = pinsker_expectation(
+        *reasons, v=fn(i, i), why="Pinsker's inequality for the two coins", **coins
+    )
+    return [for_coins, kl_nonnegative(*reasons, **coins), tossed, *sums]
+
+
 PINSKER = Claim(
     "pinsker",
     "Pinsker's inequality",
@@ -113,10 +136,11 @@ PINSKER = Claim(
 PINSKER_EXPECTATION = Claim(
     "pinsker-expectation",
     "Pinsker's inequality for means",
-    [pinsker_expectation],
+    [pinsker_expectation, pinsker_on_any_space],
     SOURCE,
     idea="Under q, Hoeffding's lemma bounds the moment generating function of the centred value. By the "
     r"Donsker-Varadhan bound, moving its mean by s then costs a divergence of at least $\lambda s - "
-    r"\lambda^2/8$, at every rate lambda. The best rate makes that $2s^2$.",
+    r"\lambda^2/8$, at every rate lambda. The best rate makes that $2s^2$. On any space, data processing "
+    "reduces the matter to two coins.",
     key_lemmas=[cost_of_shift, donsker_varadhan],
 )

@@ -11,7 +11,8 @@ from ..definitions import kl_at_most, one_round, renyi_at_most, transcript
 from ..probability.draws import mean_of_constant, mean_of_joint
 from ..variables import QUERY, ROUND, A, alpha, b, j, k, q, r, t
 from .chain_rule import kl_adds, moments_multiply, ratios_multiply
-from .likelihood import entropy, entropy_is_positive, kl_from_entropy, renyi_from_moment, reweighted
+from .likelihood import entropy, entropy_is_positive, kl_by_log_ratio, kl_from_entropy, renyi_from_moment
+from .likelihood import reweighted, written_out_parts
 
 # The two mechanisms answer q with a draw from M(q) and from M'(q). l(q, r) is the log likelihood ratio at r.
 answers, other_answers = (variable(name, functions(QUERY, distributions(REAL))) for name in ("M", "M'"))
@@ -90,32 +91,53 @@ def any_query() -> list[Reason]:
     return [mean_of_joint(D=asked, F=answers, f=cost, g=fn(q, b)), mean_of_constant(D=asked, c=b)]
 
 
+_each_answer_is_close = kl_by_log_ratio(answers(q), other_answers(q), answer_loss(q), b)
+
+
 @theorem(
-    "Each round adds at most one answer's KL divergence",
-    given=[
-        natural(k),
-        _each_has_ratio,
-        forall(q, mean_at_most(r, other_answers(q), entropy(answer_loss(q, r)), b)),
-    ],
-    shows=kl_at_most(*_RUNS.values(), k * b),
+    "Choosing the query adds no divergence",
+    given=[forall(q, _each_answer_is_close)],
+    shows=kl_by_log_ratio(joint(asked, answers), joint(asked, other_answers), round_loss, b),
 )
-def rounds_add_kl() -> list[Reason]:
-    one_round_kl = any_query(
+def round_kl() -> list[Reason]:
+    ratio, small = written_out_parts(at(show(forall(q, _each_answer_is_close)), q))
+    cancelled = round_ratio(for_all([q], ratio), why="both rounds draw the query from B, so its draw cancels")
+    averaged_over_queries = any_query(
         for_all([e], entropy_is_positive(u=round_loss(e))),
-        B=A(j, t),
+        for_all([q], small),
         M=other_answers,
         f=fn(e, entropy(round_loss(e))),
-        why="whichever query the analyst draws, the round's divergence is at most b",
+        why="the round's divergence is the mean over the query of its answer's",
+    )
+    return [cancelled, averaged_over_queries, kl_by_log_ratio]
+
+
+@theorem(
+    "Each round adds at most one answer's KL divergence",
+    given=[natural(k), forall(q, _each_answer_is_close)],
+    shows=kl_at_most(*_RUNS.values(), k * b),
+)
+def transcript_kl() -> list[Reason]:
+    one_round_kl = round_kl(
+        B=A(j, t),
+        why="a round is a query and its answer. After the same transcript t, the analyst draws the query "
+        "from the same distribution A(j, t) in both games, so only the answer differs",
     )
     added = kl_adds(
-        _each_round_has_ratio(),
         for_all([j, t], one_round_kl),
         g=round_loss,
-        why="induction on the rounds, by the chain rule",
+        why="induction on the rounds: by the chain rule, each adds at most b",
         **_ROUNDS,
     )
-    whole = show(mean_at_most(t, _RUNS["Q"], entropy(whole_loss(t)), k * b), added, transcript)
-    return [kl_from_entropy(_whole_ratio(), whole, g=whole_loss, b=k * b, **_RUNS)]
+    whole = show(kl_by_log_ratio(*_RUNS.values(), whole_loss, k * b), added, transcript)
+    return [kl_from_entropy(whole, g=whole_loss, b=k * b, **_RUNS)]
+
+
+def rounds_add_kl(have_ratio: Theorem, are_small: Theorem, *, why: str = "", **values: Any) -> Theorem:
+    """`transcript_kl`, from each answer's likelihood ratio and the bound on its divergence, given apart."""
+    goal = kl_by_log_ratio(values["M"](q), values["M'"](q), values["l"](q), values["b"])
+    each = show(goal, at(have_ratio, q), at(are_small, q), kl_by_log_ratio)
+    return transcript_kl(for_all([q], each), why=why, **values)
 
 
 @theorem(

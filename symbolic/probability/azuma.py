@@ -3,11 +3,12 @@
 from ada_verify.proofs.language import UNIT, Operand, Reason, Term, Theorem, alike, at, averaged, by_induction
 from ada_verify.proofs.language import clip, define, equal, exp, fn, for_all, forall, functions, implies
 from ada_verify.proofs.language import index, indicator, natural, recursion, show, suppose, theorem, total
-from ada_verify.proofs.language import variable
+from ada_verify.proofs.language import chance, expect, variable
 
 from ..definitions import both_draws, counting, gap, on_population, on_sample, overall, update
 from ..variables import OUTCOME, SAMPLE, P, S, T, a, b, c, i, m, pick, q, rate, s, y, z
 from .draws import population_value_in_range
+from .markov_union_hoeffding import markov
 
 # A weight in [0, 1] that may depend on both the sample and the outcome.
 W = variable("W", functions(SAMPLE, OUTCOME, UNIT))
@@ -164,17 +165,24 @@ block_gap = gap(pick(y), records_from(S, s), b, P)
 def azuma() -> list[Reason]:
     scale, excess = exp(b * rate * (1 - a)), rate * (surplus(pick(y), S, s, b, P) - b * a)
     positive = show(implies(block_gap >= a, excess >= 0), surplus_is_gap(q=pick(y)))
+    moment = scale * _moment(b)
     above = show(
-        indicator(block_gap >= a) <= exp(excess),
+        implies(block_gap >= a, moment >= 1),
         show(implies(excess >= 0, exp(excess) >= 1)),
+        show(equal(exp(excess), moment)),
         positive,
         why="on the event, the exponent is not negative",
     )
-    markov = averaged(
+    last_draw = DRAWS[1:]
+    each_sample = markov(for_all([y], show(moment >= 0)), D=T(S), g=fn(y, moment), c=1)
+    likelier = averaged(chance(y, T(S), block_gap >= a) <= chance(y, T(S), moment >= 1), last_draw, above)
+    factored = averaged(equal(expect(y, T(S), moment), scale * expect(y, T(S), _moment(b))), last_draw)
+    rare = averaged(
         probability(block_gap >= a) <= scale * mean(_moment(b)),
-        DRAWS,
-        above,
-        show(equal(exp(excess), scale * _moment(b))),
+        DRAWS[:1],
+        each_sample,
+        likelier,
+        factored,
         why="Markov's inequality, on the exponential",
     )
-    return [markov, moments_multiply(), show(equal(exp(b * (c - rate * a)), scale * exp(b * (c - rate))))]
+    return [rare, moments_multiply(), show(equal(exp(b * (c - rate * a)), scale * exp(b * (c - rate))))]

@@ -116,14 +116,15 @@ BOOK = Book(
     "lecture on the same subject give it. Each proof is printed from an object that a small kernel "
     "accepted, and each bound is tested against running code.",
     main_theorem="theorem-1",
-    main_theorem_in_words=r"In words: with $n$ records, and normal noise of standard deviation $\sigma$ on "
-    r"each answer, the largest error of $k$ adaptive queries is at most $\alpha$ in the mean.",
+    main_theorem_in_words=r"In words: add normal noise of standard deviation $\sigma_0$ to each answer. With "
+    r"that many records, all $k$ answers are within $\alpha$ of the truth in 99% of runs, whatever the "
+    "analyst does.",
     main_figure="guarantees",
     reading_path=[
         ("reconstruction", "exact answers can be overfitted"),
         ("lemma-2", "noise makes the answers stable"),
         ("lemma-3", "stability prevents overfitting"),
-        ("theorem-1", "so about sqrt(k) records are enough"),
+        ("theorem-1", r"so about $\sqrt{k}$ records are enough"),
         ("centred-bound", "a bound near the best attack"),
         ("lower-bound", "and far fewer records cannot do"),
     ],

@@ -22,8 +22,16 @@ def _fourth_roots(p: Phrase) -> Phrase:
         case Phrase("sqrt", (Phrase("sqrt", (inner,)),)):
             p = Phrase("pow", (inner, quarter))
         case Phrase("sqrt", (Phrase("div", (Phrase("sqrt", (top,)), bottom)),)):
-            p = Phrase("pow", (Phrase("div", (top, Phrase("pow", (bottom, _TWO)))), quarter))
+            p = Phrase("pow", (Phrase("div", (top, _squared(bottom))), quarter))
     return p.map(_fourth_roots)
+
+
+def _squared(p: Phrase) -> Phrase:
+    if p.op == "number":
+        return Phrase("number", (), p.label**2)
+    if p.op == "mul":
+        return p.map(_squared)
+    return p.args[0] if p.op == "sqrt" else Phrase("pow", (p, _TWO))
 
 
 def means_implied(p: Phrase) -> Phrase:

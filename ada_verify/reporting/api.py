@@ -124,7 +124,11 @@ def _staleness(
     expected, claims = _files(subject, replace(record, proofs=proofs), formats, charts)
     differences = folder.differences(expected, record, drawn=[markdown.picture_path(name) for name in charts])
     return [
-        *(changes(record.claims, claims) if differences and record.claims else ()),
+        *(
+            changes(record.claims, claims)
+            if differences and record.claims and proofs == record.proofs
+            else ()
+        ),
         *differences,
         *(f"measured differently: {name}" for name in subject.findings.disagreements(record.findings)),
     ]

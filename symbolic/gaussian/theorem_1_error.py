@@ -117,7 +117,7 @@ THEOREM_1 = Claim(
     [theorem_1],
     f"{NOTES}, Theorem 1",
     "The answers are clipped to [0, 1], and the constant is the one that the notes' argument gives.",
-    idea=r"At the best sigma, the expected largest error is at most $2\sqrt{\sqrt{k \log k}/n}$, and "
+    idea=r"At the best sigma, the expected largest error is at most $2(k \log(k)/n^2)^{1/4}$, and "
     r"clipping adds none. This many records make that at most $\alpha/100$. By Markov's inequality, the "
     "error then exceeds alpha with probability at most 1/100.",
 )

@@ -153,7 +153,8 @@ def one_more_draw() -> list[Reason]:
         at_most(a + b, earlier, mass, why="their divergence is at most a, and their ratio too has mean 1"),
         why="average over the first m draws, to get the divergence of all m + 1",
     )
-    return [whole, bounded, ratios_multiply(k=m + 1), kl_by_log_ratio]
+    reasons: list[Reason] = [whole, bounded, ratios_multiply(k=m + 1), kl_by_log_ratio]
+    return [show(_after(m + 1, a + b), *reasons, why="the log ratio of all the draws is the sum of theirs")]
 
 
 _each_is_close = forall([j, h], kl_by_log_ratio(K(j, h), other(j, h), g, b))

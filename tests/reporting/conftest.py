@@ -1,6 +1,8 @@
 import json
+import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from ada_verify import report
 from ada_verify.gate.claims import all_claims
@@ -13,10 +15,18 @@ FEW_EXPERIMENTS = ("privacy-curve", "reconstruction", "laplace-no-composition")
 AWKWARD = [
     "<script>alert(1)</script> <img src=x> &amp; -->",
     "[a](http://example.invalid) www.example.invalid *b* _c_ `d` | e # ~f~ ![g](h)",
-    r"\input{missing} \end{document} 100% $x$ {y} a_b^c & #1 -- ,, \\",
+    r"\input{missing} \end{document} 100% $\input{x}$ {y} a_b^c & #1 -- ,, \\",
     "1. é α ≤ 中 😀 {{ 7 * 7 }}",
     "- two\nlines",
 ]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

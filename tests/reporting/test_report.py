@@ -1,6 +1,7 @@
 """`report` and `report --check`, as a user runs them."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -49,17 +50,19 @@ def test_a_report_has_statements_steps_repairs_citations_and_figures(out):
     for words in [
         "The gate is green",
         "the main results stand",
-        "Repair:",
         "Faults of the transcription",
-        "The fingerprinting lower bound",
+        "4. Stability, and why it prevents overfitting",
         "privacy-curve.svg",
         "ask q",
     ]:
         assert words in index
+    assert "Repair:" in (out / "claims/pinsker-as-written.md").read_text(encoding="utf-8")
     page = (out / "claims/hoeffding-lemma.md").read_text(encoding="utf-8")
+    assert "Proof, from symbolic/probability/exponential.py" in page
+    assert "In properties/concentration.py." in page
     assert r"\exp\left(\frac{{\lambda}^{2}}{8}\right)" in page
     assert "a coin with the same mean is the worst case" in page
-    # A lemma that two claims need is printed with the first.
+    # A lemma that two claims need is printed once.
     assert (
         sum(b'<a id="lemma-on-hoeffdings-lemma-for-a-coin">' in text for text in contents(out).values()) == 1
     )
@@ -100,7 +103,8 @@ def test_a_changed_or_missing_file_is_stale(out):
 @pytest.mark.slow
 def test_a_changed_claim_is_stale(out, monkeypatch):
     change_claim(monkeypatch, "hoeffding-lemma", parts=all_claims()["hoeffding-lemma"].claim.parts[:1])
-    assert {"claims/hoeffding-lemma.md differs", "index.html differs"} <= set(stale(out))
+    expected = {"hoeffding-lemma: its statement changed", "claims/hoeffding-lemma.md differs"}
+    assert {*expected, "index.html differs"} <= set(stale(out))
 
 
 def test_a_measurement_outside_its_interval_is_stale(out):
@@ -189,9 +193,49 @@ def test_formats_add_up_in_a_folder_named_after_the_file(tmp_path, write_stateme
     assert report(path, format="HTML").formats == ("html", "latex")
     assert set(contents(out)) == {"appendix.tex", "index.html", "report.json"}
     assert stale(None, path=write_statements({**ASSUMED, "claim": "x^2 >= -1"})) == (
+        "given: its statement changed",
         "index.html differs",
         "appendix.tex differs",
     )
+
+
+def test_a_check_names_each_claim_that_changed(tmp_path, write_statements):
+    same, gone, retitled = ({**ASSUMED, "name": name} for name in ("same", "gone", "retitled"))
+    report(write_statements(same, gone, retitled, ASSUMED), out=tmp_path, format="latex")
+    proved = {"name": "given", "claim": ASSUMED["claim"]}
+    path = write_statements(same, {**ASSUMED, "name": "added"}, {**retitled, "title": "New"}, proved)
+    assert stale(tmp_path, path=path) == (
+        "added is new",
+        "retitled: its proof or its words changed",
+        "given: it was assumed, and is now proved",
+        "gone was removed",
+        "appendix.tex differs",
+    )
+
+
+def test_an_appendix_without_proofs_keeps_statements_verdicts_and_witnesses(tmp_path, write_statements):
+    true = {"name": "log", "claim": "log(x) <= x - 1", "given": "x > 0"}
+    path, out = write_statements(true, {"name": "square", "claim": "x^2 > 0"}), tmp_path / "out"
+    assert run(["report", str(path), "--out", str(out), "--no-proofs"]) == 1
+    assert set(contents(out)) == {"appendix.tex", "report.json"}
+    source = (out / "appendix.tex").read_text(encoding="utf-8")
+    for words in [r"\log(x) \le x - 1", "x > 0", "(proved)", "(refuted)", "at x = 0"]:
+        assert words in source
+    assert "Proof" not in source
+    assert stale(out, path=path) == ()
+    report(path, out=out, format="latex")
+    assert "Proof" in (out / "appendix.tex").read_text(encoding="utf-8")
+    assert stale(out, path=path, proofs=False) == ("appendix.tex differs",)
+
+
+@pytest.mark.slow
+def test_the_built_in_claims_without_proofs_have_no_dangling_reference(few_claims, tmp_path):
+    report(out=tmp_path, proofs=False, jobs=1)
+    source = (tmp_path / "appendix.tex").read_text(encoding="utf-8")
+    assert "Hoeffding's lemma on any space" in source
+    assert not re.search("Proof, from|The idea|Key lemma|Test ", source)
+    cited, labelled = (set(re.findall(rf"\\ada{kind}{{([a-z0-9-]+)}}", source)) for kind in ("ref", "label"))
+    assert set() < cited <= labelled
 
 
 @pytest.mark.parametrize(("claim", "status"), [("x^2 >= 0", 0), ("x^2 > 0", 1), ("1/x^2 > 0", 3)])

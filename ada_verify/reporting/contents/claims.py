@@ -126,7 +126,7 @@ def theorem_section(
     told = expound(part.outline, refuted=part.refuted, numbers=numbers)
     blocks = [*told.statement, *unexplained(told.notation), *(witness(part) if part.refuted else [])]
     more = unexplained(told.proof_notation)
-    proof = [*told.proof, Folded("Notation in the steps", more)] if more else told.proof
+    proof = [*told.proof, Folded("Notation in the steps", more, open=unfolded)] if more else told.proof
     summary = f"{'Refutation' if part.refuted else 'Proof'}, from {part.file}"
     blocks.append(Folded(summary, proof, open=unfolded))
     return Section(lemma_anchor(part.outline.title), title, blocks, "lemma" if kind else "theorem")

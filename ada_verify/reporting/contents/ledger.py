@@ -74,23 +74,24 @@ def ledger_blocks(book: Book, dossiers: Sequence[Dossier], findings: Findings) -
 
 
 def _first_screen(book: Book, by_id: Mapping[str, Dossier], findings: Findings) -> Block:
-    """The main theorem and a reading path, beside the main figure."""
-    words: list[Block] = []
+    """The main theorem, beside the main figure and a reading path."""
+    left: list[Block] = []
     if (main := by_id.get(book.main_theorem)) and main.parts:
-        words += [say(Strong(heading(main)), " ", Badge(main.judgement.verdict))]
-        told = expound(main.parts[0].outline)
-        words += [*told.statement, say(*prose(book.main_theorem_in_words), style="aside")]
-    path = [(by_id[claim_id], why) for claim_id, why in book.reading_path if claim_id in by_id]
-    words += [say(Strong("A reading path."), " Begin with ", Link("the model", "chapter-1"), ", and then:")]
-    for place, (dossier, why) in enumerate(path, 1):
-        link = Link(number_in_notes(dossier) or dossier.id, claim_link(dossier.id).target)
-        words.append(Numbered(place, [link, ": ", *prose(why), "."], []))
-    figure: list[Block] = []
+        left.append(say(Strong(heading(main)), " ", Badge(main.judgement.verdict)))
+        left += expound(main.parts[0].outline).statement
+        left.append(say(*prose(book.main_theorem_in_words)))
+    right: list[Block] = []
     for chart in findings.charts:
         if chart.name == book.main_figure:
-            more = Link("The figure is explained here", f"figure-{chart.name}")
-            figure = [picture_of(chart), say(f"{chart.title}. ", more, ".", style="aside")]
-    return Pair(words, figure)
+            right += [picture_of(chart), say(Link(chart.title, f"figure-{chart.name}"), ".", style="aside")]
+    right.append(
+        say(Strong("A reading path."), " Begin with ", Link("the model", "chapter-1"), ", and then:")
+    )
+    path = [(by_id[claim_id], why) for claim_id, why in book.reading_path if claim_id in by_id]
+    for place, (dossier, why) in enumerate(path, 1):
+        link = Link(number_in_notes(dossier) or dossier.id, claim_link(dossier.id).target)
+        right.append(Numbered(place, [link, ": ", *prose(why), "."], []))
+    return Pair(left, right)
 
 
 def _how_near(found: Measurement | None) -> str:
@@ -98,15 +99,12 @@ def _how_near(found: Measurement | None) -> str:
         return ""
     if found.relation == "=":
         return "equal" if found.passed else "not equal"
-    if found.measured == found.bound or (found.ratio and math.isclose(found.ratio, 1)):
+    if math.isclose(found.measured, found.bound):
         return "meets the bound"
-    if found.ratio is None or found.ratio <= 0:
+    if found.ratio is None or found.ratio < 0.001:
         return with_symbols(f"{found.measured:.3g} {found.relation} {found.bound:.3g}")
-    return (
-        f"{100 * found.ratio:.4g}% of the bound"
-        if found.ratio > 0.99
-        else f"{100 * found.ratio:.2g}% of the bound"
-    )
+    # A measurement just short of its bound must not be rounded up to it.
+    return f"{math.floor(1000 * found.ratio) / 10:g}% of the bound"
 
 
 def _verdicts(dossiers: Sequence[Dossier], gate: CheckResult) -> Section:

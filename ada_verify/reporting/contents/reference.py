@@ -3,8 +3,8 @@
 from ada_verify.notation.glossary import notations
 from ada_verify.notation.tidying import means_implied
 from ada_verify.reporting.contents.proofs import definition, notation_anchor
-from ada_verify.reporting.contents.wording import prose, with_symbols
-from ada_verify.reporting.document import Block, DisplayedMath, Section, Stated, Table, say
+from ada_verify.reporting.contents.wording import counted, prose, with_symbols
+from ada_verify.reporting.document import Block, DisplayedMath, Folded, Section, Stated, Table, say
 
 _PRIMITIVES = {
     r"\mathbb{N}, \; \mathbb{N}_{\ge 1}": "The whole numbers from 0, and from 1.",
@@ -40,7 +40,8 @@ def notation_section() -> Section:
             "A proof prints its main steps. The kernel also checks the arithmetic between them, and that "
             "each mean exists. A step holds for all values of any new letter. Names such as ",
             DisplayedMath("U_1"),
-            " abbreviate long terms, within one statement and its proof.",
+            " abbreviate long terms, within one statement and its proof. A number such as [3.12] cites a "
+            "routine lemma at the end of chapter 3.",
         ),
         Table(
             ["Symbol", "Meaning"],
@@ -49,10 +50,12 @@ def notation_section() -> Section:
         ),
         say("Everything else is defined from these. A definition assumes nothing."),
     ]
+    definitions: list[Block] = []
     for name, notation in notations.items():
         body = [
             say(*prose(notation.meaning)),
             *definition(notation.usage, means_implied(notation.body)),
         ]
-        blocks.append(Section(notation_anchor(name), name.replace("_", " "), [Stated(body)], "theorem"))
+        definitions.append(Section(notation_anchor(name), name.replace("_", " "), [Stated(body)], "theorem"))
+    blocks.append(Folded(counted(len(definitions), "definition"), definitions))
     return Section("notation", "Notation and definitions", blocks, page="notation.md")

@@ -9,6 +9,7 @@ from ada_verify.reporting.document import (
     Folded,
     Inline,
     Link,
+    Listing,
     Pair,
     Paragraph,
     Section,
@@ -27,10 +28,14 @@ class ClaimDigest:
 
 
 def digests(blocks: Sequence[Block]) -> dict[str, ClaimDigest]:
-    return {
-        section.claim: ClaimDigest(section.verdict, _digest(list(_statements(section))), _digest([section]))
-        for section in _claims(blocks)
-    }
+    found = {}
+    for section in _claims(blocks):
+        stated = [block for block in all_blocks(_statements(section)) if isinstance(block, Stated | Listing)]
+        # A user's anchors are numbered, so they change when another statement is added or removed.
+        found[section.claim] = ClaimDigest(
+            section.verdict, _digest(stated), _digest([replace(section, anchor="")])
+        )
+    return found
 
 
 def changes(before: Mapping[str, ClaimDigest], now: Mapping[str, ClaimDigest]) -> Iterator[str]:
@@ -74,7 +79,7 @@ def _relinked(block: Block, anchors: set[str]) -> Block:
 
     if isinstance(block, Paragraph):
         return replace(block, line=[*map(relinked, block.line)])
-    if isinstance(block, Section | Stated):
+    if isinstance(block, Section | Stated | Folded):
         return replace(block, blocks=[_relinked(inner, anchors) for inner in block.blocks])
     return block
 

@@ -10,6 +10,7 @@ from ada_verify.gate.harness.registry import discover_properties
 from ada_verify.reporting import subjects
 
 FEW_CLAIMS = ("hoeffding-lemma", "pinsker-expectation", "lower-bound", "pinsker-as-written")
+FEW_CLAIMS += ("kl-nonnegative", "data-processing")  # Pinsker's inequality uses these.
 FEW_EXPERIMENTS = ("privacy-curve", "reconstruction", "laplace-no-composition")
 
 AWKWARD = [

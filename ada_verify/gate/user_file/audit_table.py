@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import chdir
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ada_verify.errors import InputError
 from ada_verify.gate.results import CheckedClaim
 from ada_verify.gate.user_file.tables import CodeTable
 from ada_verify.targets.project import Project
@@ -34,4 +36,17 @@ class AuditTable(CodeTable):
 
         with chdir(self.folder):
             prepared = prepare_audit(**{**usual, **table_options({**self.options, **claims})})
-            return prepared.confined_to(Project.of_statements_in(self.folder))
+            prepared = prepared.confined_to(Project.of_statements_in(self.folder))
+            if prepared.save is not None and prepared.save.exists():
+                _require_saved_audit(prepared.save)
+            return prepared
+
+
+def _require_saved_audit(path: Path) -> None:
+    """A statements file may come from anyone, so it may not replace a file such as package.json."""
+    from ada_verify.auditing.saved_file import read_saved
+
+    try:
+        read_saved(path)
+    except InputError:
+        raise InputError(f"it would overwrite {path}, which is not a saved audit") from None

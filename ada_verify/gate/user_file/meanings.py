@@ -68,6 +68,8 @@ class FileNames:
         return term
 
     def take(self, name: str) -> None:
+        if re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+            raise InputError("a name may hold no line break or other control character")
         if name in self._taken:
             raise InputError(f"an earlier statement has this name: {name}")
         self._taken.add(name)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ada_verify import InputError, bounds, check, report
+from ada_verify.auditing.saved_file import save
 from ada_verify.cli.main import run
 from ada_verify.gate.results import summary
 from ada_verify.gate.user_file import noise_bounds, sequence
@@ -18,6 +19,7 @@ from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.terms import as_term, variable
 from ada_verify.notation.reading.parser import parse
 from ada_verify.proofs.statements import api, judge
+from ada_verify.targets.loading import Target
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "laplace_noise"
 slow = pytest.mark.slow
@@ -253,6 +255,7 @@ TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
         (statement("a", "best <= 1") + OPTIMUM, "must come before"),
         (MECHANISM + AUDIT + 'kl = "m-rho"', "unknown name 'm-rho'"),
         (OPTIMUM + AUDIT + 'kl = "best(k + 1)"', "takes no argument"),
+        (statement("a\nb  proved", "1 < 0"), "control character"),
         (AUDIT + 'kl = "k*c"', "c has no value"),
         (AUDIT + "kl = 1\nclals = 1", "unknown key 'clals'"),
     ],
@@ -261,6 +264,15 @@ TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
 def test_bad_tables(checked, text, message):
     with pytest.raises(InputError, match=message):
         checked(text)
+
+
+def test_an_audit_table_overwrites_only_a_saved_audit(tmp_path):
+    (tmp_path / "paper.toml").write_text(AUDIT + 'kl = 1\nsave = "package.json"')
+    (tmp_path / "package.json").write_text('{"name": "mine"}')
+    with pytest.raises(InputError, match=r"would overwrite package\.json"):
+        UsersFile(tmp_path / "paper.toml")
+    save(tmp_path / "package.json", "tables", Target("laplace"), None, {})
+    assert UsersFile(tmp_path / "paper.toml").file.code_tables[0].name == "audit-1"
 
 
 TOP = """

@@ -4,7 +4,6 @@ import re
 import sys
 import time
 from collections import Counter
-from fractions import Fraction
 from itertools import product
 from multiprocessing import get_context
 
@@ -28,8 +27,8 @@ def accepted_steps() -> dict[str, str]:
     """Each distinct problem that z3 finds contradictory, and the line of the first step that poses it."""
     steps: dict[str, str] = {}
 
-    def recording(script: str, method: Method, effort: int, cpu_seconds: Fraction | None) -> str:
-        answer = solve(script, method, effort, cpu_seconds)
+    def recording(script: str, method: Method, effort: int) -> str:
+        answer = solve(script, method, effort)
         if answer == "unsat" and script not in steps:
             steps[script] = calling_line(skipping=(__name__,))
         return answer

@@ -5,7 +5,6 @@ proof. `sat` may describe values that exp or a sum can never take, so it is no c
 """
 
 from collections.abc import Iterable
-from fractions import Fraction
 
 from flint import fmpz
 
@@ -51,13 +50,12 @@ def arithmetic(
     *,
     method: Method = "polynomial",
     effort: int = DEFAULT_EFFORT,
-    cpu_seconds: Fraction | None = None,
 ) -> Theorem:
     """`goal` follows from the facts. `effort` counts z3's steps, so no verdict depends on a clock."""
     facts, problem = tuple(facts), _Problem(method)  # An iterator would be used and not recorded.
     for proposition in (~goal, *(fact.conclusion for fact in facts)):
         problem.lines.append(f"(assert {problem.name(proposition)})")
-    answer = solve("\n".join(problem.lines), method, max(effort, 1), cpu_seconds)
+    answer = solve("\n".join(problem.lines), method, max(effort, 1))
     if answer != "unsat":
         raise KernelError("does not follow" if answer == "sat" else "not decided within the effort allowed")
     return _conclude("arithmetic", goal, *facts)

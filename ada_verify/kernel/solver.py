@@ -2,10 +2,8 @@
 
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -15,16 +13,9 @@ import z3
 # give equal values, but may give up on products. "linear" is "mixed" with products left unknown.
 Method = Literal["linear", "mixed", "polynomial"]
 
-# A time limit counts as reached once this share of it has passed.
-_NEARLY_ALL = Fraction(9, 10)
-# A new limit by the clock allows for a machine that is this much busier than in the last try.
-_MARGIN = Fraction(13, 10)
-# A new limit by the clock is at most this many times the last one.
-_MOST_GROWTH = Fraction(8)
-
 
 @lru_cache(maxsize=4096)
-def solve(script: str, method: Method, effort: int, cpu_seconds: Fraction | None) -> str:
+def solve(script: str, method: Method, effort: int) -> str:
     """One of sat, unsat and unknown. Side conditions repeat often, hence the cache."""
     with _signals_deferred():
         # Most linear problems take less time than a new context. What one with a past decides in a tenth of
@@ -32,34 +23,14 @@ def solve(script: str, method: Method, effort: int, cpu_seconds: Fraction | None
         answer = (
             _check(script, method, effort // 10 + 1, _reused.context) if method == "linear" else "unknown"
         )
-    seconds = cpu_seconds
-    while answer == "unknown":
-        started, used = _seconds(time.monotonic_ns()), _seconds(time.thread_time_ns())
-        with _signals_deferred():
-            answer = _check(script, method, effort, z3.Context(), seconds)
-        waited, used = _seconds(time.monotonic_ns()) - started, _seconds(time.thread_time_ns()) - used
-        if (
-            not (seconds and cpu_seconds)
-            or waited < _NEARLY_ALL * seconds
-            or used >= _NEARLY_ALL * cpu_seconds
-        ):
-            break
-        # z3's timer also counts the time that other programs took, so z3 gets another try with more.
-        seconds *= min(_MARGIN * cpu_seconds / used, _MOST_GROWTH) if used else _MOST_GROWTH
-    return answer
+        return _check(script, method, effort, z3.Context()) if answer == "unknown" else answer
 
 
-def _seconds(nanoseconds: int) -> Fraction:
-    return Fraction(nanoseconds, 10**9)
-
-
-def _check(
-    script: str, method: Method, effort: int, context: z3.Context, seconds: Fraction | None = None
-) -> str:
+def _check(script: str, method: Method, effort: int, context: z3.Context) -> str:
     solver = (
         z3.Tactic("qfnra-nlsat", context).solver() if method == "polynomial" else z3.SimpleSolver(context)
     )
-    solver.set("rlimit", effort, "ctrl_c", False, *(("timeout", int(1000 * seconds)) if seconds else ()))
+    solver.set("rlimit", effort, "ctrl_c", False)
     solver.from_string(script)
     return str(solver.check())
 

@@ -2,9 +2,6 @@
 
 import signal
 import threading
-import time
-from fractions import Fraction
-from types import SimpleNamespace
 
 import pytest
 import z3
@@ -44,49 +41,9 @@ def test_an_interrupt_in_a_finaliser_arrives_and_leaves_no_answer_behind(monkeyp
     assert arithmetic(x**4 + 7 > 0).hypotheses == ()
 
 
-def test_time_spent_waiting_for_the_processor_is_given_back(monkeypatch):
-    check = solver._check
-
-    def starved(*arguments):
-        if arguments[-1] > 0.3:
-            return check(*arguments[:-1])
-        time.sleep(float(arguments[-1]))
-        return "unknown"
-
-    monkeypatch.setattr(solver, "_check", starved)
-    assert arithmetic(x**6 + 7 > 0, cpu_seconds=Fraction(1, 5)).hypotheses == ()
-
-
-@pytest.mark.parametrize(
-    ("tries", "limits"),
-    [
-        ([(100, 90)], [100]),  # It had nearly all of its processor time.
-        ([(89, 10)], [100]),  # It ran out of steps before it ran out of time.
-        ([(90, 65), (1, 1)], [100, 200]),
-        ([(100, 1), (800, 0), (1, 1)], [100, 800, 6400]),
-    ],
-)
-def test_z3_gets_more_time_only_when_other_programs_took_its_share(monkeypatch, tries, limits):
-    """Each try is the seconds that pass by the clock, and those that z3 gets of them."""
-    clocks, given = SimpleNamespace(wall=7 * 10**9, processor=3 * 10**9), []
-
-    def undecided(script, method, effort, context, seconds):
-        waited, used = tries[len(given)]
-        clocks.wall += waited * 10**9
-        clocks.processor += used * 10**9
-        given.append(seconds)
-        return "unknown"
-
-    fake = SimpleNamespace(monotonic_ns=lambda: clocks.wall, thread_time_ns=lambda: clocks.processor)
-    monkeypatch.setattr(solver, "time", fake)
-    monkeypatch.setattr(solver, "_check", undecided)
-    assert solver.solve.__wrapped__("", "mixed", 1, Fraction(100)) == "unknown"
-    assert given == limits
-
-
-def test_z3_is_told_its_limits_and_leaves_interrupts_to_python(monkeypatch):
+def test_z3_is_limited_by_its_own_steps_and_by_no_clock(monkeypatch):
     told = []
     monkeypatch.setattr(z3.Solver, "set", lambda _, *settings: told.append(settings))
-    solver.solve.__wrapped__("", "mixed", 500, Fraction(3, 2))
-    solver.solve.__wrapped__("", "linear", 500, None)
-    assert told == [("rlimit", 500, "ctrl_c", False, "timeout", 1500), ("rlimit", 51, "ctrl_c", False)]
+    solver.solve.__wrapped__("", "mixed", 500)
+    solver.solve.__wrapped__("", "linear", 500)
+    assert told == [("rlimit", 500, "ctrl_c", False), ("rlimit", 51, "ctrl_c", False)]

@@ -7,7 +7,6 @@ search has one, and returns its own.
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache, cached_property, reduce
 from typing import NamedTuple, TypeAlias
 
@@ -29,6 +28,7 @@ from ada_verify.notation import sentence, text
 from ada_verify.proofs.rules.counting_laws import linearly as linearly
 from ada_verify.proofs.rules.counting_laws import with_integers
 from ada_verify.proofs.rules.logic import ProofError, conjuncts
+from ada_verify.proofs.search.effort import steps_allowed
 from ada_verify.proofs.search.sample_points import Samples, samples
 from ada_verify.proofs.search.terms import ZERO, conditions, connected, replace, simplest_first, variables
 
@@ -125,8 +125,11 @@ def _schema(proposition: Term) -> Theorem:
 def nonlinearly(
     claim: Term, facts: Iterable[Theorem] = (), *, method: Method = "polynomial", effort: int
 ) -> Theorem:
-    """z3 does not count its work on algebraic numbers, so processor time is the backstop to `effort`."""
-    return arithmetic(claim, facts, method=method, effort=effort, cpu_seconds=1 + Fraction(effort, 200_000))
+    """By z3, in at most `effort` of its steps, and in fewer if each step would be slow."""
+    facts = tuple(facts)
+    if not (allowed := steps_allowed([claim, *(fact.conclusion for fact in facts)])):
+        raise ProofError("the degree is too high for z3")
+    return arithmetic(claim, facts, method=method, effort=min(effort, allowed))
 
 
 def each(goals: Iterable[Goal]) -> Generator[Goal, Theorem, list[Theorem]]:

@@ -4,6 +4,7 @@ import faulthandler
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -65,6 +66,8 @@ def in_worker(
 
 
 def _complaint(errors: IO[bytes], status: int) -> str:
+    if -status in (getattr(signal, name, None) for name in ("SIGXCPU", "SIGKILL")):
+        return f"the search was killed, as it is after {_BACKSTOP_CPU_SECONDS} s of processor time"
     errors.seek(0)
     last = errors.read().decode(errors="replace").strip().splitlines()[-1:]
     return f"the search broke off: {last[0][:200] if last else f'status {status}'}"

@@ -14,6 +14,7 @@ from ada_verify.kernel.theorem import Theorem, assume, modus_ponens, remark
 from ada_verify.notation import sentence
 from ada_verify.proofs.rules import function_laws
 from ada_verify.proofs.rules.logic import ProofError
+from ada_verify.proofs.search.effort import FEW_STEPS, MOST_STEPS
 from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, abstracted, cut, deduce, nonlinearly
 from ada_verify.proofs.search.normal_form import normal_form
@@ -21,10 +22,6 @@ from ada_verify.proofs.search.polynomials import canonical, coefficients, is_rat
 from ada_verify.proofs.search.sample_points import samples
 from ada_verify.proofs.search.terms import COMPARISONS, TRANSCENDENTAL, compare, parts, size, slack
 
-# A first try gives z3 this many of its own steps.
-_QUICK = 8_000
-# A later try gives it this many.
-_THOROUGH = 400_000
 # z3 is told each irrational constant to this many digits.
 _DIGITS = 24
 _IRRATIONAL = (*TRANSCENDENTAL, "pi", "pow", "sqrt")
@@ -45,7 +42,7 @@ def at_once(goal: Goal) -> Theorem | None:
         return by_enclosure(claim)
     if claim.op in COMPARISONS and _is_linear(claim):
         with suppress(KernelError):
-            return arithmetic(claim, [assume(c) for c in goal.given], method="linear", effort=_QUICK)
+            return arithmetic(claim, [assume(c) for c in goal.given], method="linear", effort=FEW_STEPS)
     return None
 
 
@@ -78,8 +75,8 @@ def by_arithmetic(goal: Goal) -> Iterator[Attempt]:
     linked = not algebraic and not all(map(is_algebraic, goal.given))
     # z3 could often remove an exponential by itself, but a step that takes logarithms is easier to read.
     linked = linked and not any(part.op == "exp" and part.free for part in parts(goal.claim))
-    yield Attempt(0 if algebraic or linked or size(goal.claim) < 12 else 1.5, _explained(goal, _QUICK))
-    yield Attempt(3 if algebraic else 7, _explained(goal, _THOROUGH))
+    yield Attempt(0 if algebraic or linked or size(goal.claim) < 12 else 1.5, _explained(goal, FEW_STEPS))
+    yield Attempt(3 if algebraic else 7, _explained(goal, MOST_STEPS))
 
 
 def _explained(goal: Goal, effort: int) -> Proof:
@@ -105,13 +102,13 @@ def _by_squaring(goal: Goal, condition: Term) -> Proof:
         raise ProofError("the root cannot be isolated")
     sides = weights[0] ** 2, canonical(weights[1] ** 2) * roots[0].args[0]
     squared = compare(*sides, condition.op == "lt", goal.samples.sign(weights[1]).direction)
-    fact = yield from decided(Goal(squared, goal.given), _QUICK)
-    rest = yield from decided(Goal(goal.claim, (*goal.without(condition), squared)), _QUICK)
+    fact = yield from decided(Goal(squared, goal.given), FEW_STEPS)
+    rest = yield from decided(Goal(goal.claim, (*goal.without(condition), squared)), FEW_STEPS)
     why = sentence("by isolating the root in {}, and squaring", condition)
     return remark(cut(rest, remark(fact, why)), "by real arithmetic")
 
 
-def decided(goal: Goal, effort: int = 5 * _QUICK) -> Proof:
+def decided(goal: Goal, effort: int = 5 * FEW_STEPS) -> Proof:
     """Prove the goal by z3, which is told that exp, log and Phi increase, and their values at constants."""
     facts = [assume(condition) for condition in goal.given]
     with suppress(KernelError):

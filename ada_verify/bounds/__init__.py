@@ -18,6 +18,7 @@ from ada_verify.bounds.gaussian import (
     transcript_mu,
 )
 from ada_verify.bounds.information import gaussian_kl, gaussian_profile, pinsker, stable_generalisation
+from ada_verify.bounds.privacy import concentrated_epsilon, private_generalisation
 from ada_verify.bounds.sampling import (
     hoeffding_mgf,
     hoeffding_tail,
@@ -52,6 +53,7 @@ from ada_verify.bounds.transfer import (
 __all__ = [
     "centred_bound",
     "centred_generalisation",
+    "concentrated_epsilon",
     "error_at_sigma",
     "expected_error",
     "gap_moment",
@@ -72,6 +74,7 @@ __all__ = [
     "nonadaptive_samples",
     "optimal_sigma",
     "pinsker",
+    "private_generalisation",
     "pure_transfer_error",
     "rate_at_sigma",
     "rate_minimum",

@@ -87,6 +87,12 @@ IN_FLOATS = {
     "gaussian_kl": lambda a, s, b, t: log(t / s) + ((s / t) ** 2 + ((a - b) / t) ** 2 - 1) / 2,
     "pinsker": lambda kl: sqrt(kl / 2),
     "stable_generalisation": lambda kl: sqrt(kl / 2),
+    "concentrated_epsilon": lambda rho, delta: where(
+        rho >= 0 and delta < 1, rho + sqrt(-4 * rho * log(delta))
+    ),
+    "private_generalisation": lambda epsilon, delta: where(
+        epsilon >= 0 and delta >= 0, 1 - 2 * (1 - delta) / (1 + exp(epsilon))
+    ),
     "gaussian_profile": profile,
     "markov": lambda mean, level: where(level > 0, mean / level),
     "hoeffding_mgf": lambda rate: exp(rate * rate / 8),

@@ -34,6 +34,7 @@ VERDICTS = {
         union-bound hoeffding-lemma hoeffding nonadaptive-bound reconstruction clipping theorem-1 lemma-7
         theorem-5 sample-splitting transfer-approx transfer-pure gaussian-rate centred-generalisation
         tail-bound gap-moment centred-bound wacky-boost-finite vault-sound ladder-bound
+        alignment concentrated-privacy private-generalisation
         """,
     "cited": "wacky-boost lower-bound multiplicative-weights",
     "refuted": """
@@ -237,6 +238,7 @@ def rerun(module):
 GUARDIANS = {
     "centred_bound": "centred-bound",
     "centred_generalisation": "centred-generalisation",
+    "concentrated_epsilon": "concentrated-privacy",
     "error_at_sigma": "optimal-sigma",
     "expected_error": "optimal-sigma",
     "gap_moment": "gap-moment",
@@ -255,6 +257,7 @@ GUARDIANS = {
     "nonadaptive_samples": "nonadaptive-bound",
     "optimal_sigma": "optimal-sigma",
     "pinsker": "pinsker",
+    "private_generalisation": "private-generalisation",
     "pure_transfer_error": "transfer-pure",
     "rate_at_sigma": "gaussian-rate",
     "rate_minimum": "gaussian-rate",

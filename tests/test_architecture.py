@@ -136,9 +136,9 @@ def test_the_engine_has_no_relative_import_to_hide_a_layer():
 
 
 def test_the_engine_finds_proofs_and_properties_without_importing_them():
-    """The exception applies the general theorems on noise to a user's own, in the prover's worker."""
-    importers = [file.name for file in SOURCES if {"symbolic", "properties"} & set(packages_imported(file))]
-    assert importers == ["noise_bounds.py"]
+    """The exceptions apply general theorems to a user's own noise, or to a user's own code."""
+    importers = [file for file in SOURCES if {"symbolic", "properties"} & set(packages_imported(file))]
+    assert [file.name for file in importers if package_of(file) != "verifying"] == ["noise_bounds.py"]
 
 
 @pytest.mark.parametrize("back_door", ["_conclude", "object.__new__"])

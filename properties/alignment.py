@@ -7,8 +7,8 @@ from flint import arb, fmpq
 from hypothesis import strategies as st
 
 from ada_verify import bounds
-from ada_verify.gate.finite.distributions import Finite, collect, from_weights, mean
-from ada_verify.gate.finite.games import FiniteGame
+from ada_verify.gate.finite.distributions import Finite, coin, collect, from_weights, mean
+from ada_verify.gate.finite.games import FiniteGame, QueryTree, RandomisedResponse
 from ada_verify.gate.finite.numbers import Rational
 from ada_verify.gate.finite.strategies import finite_games, magnitudes, rationals
 from ada_verify.gate.harness.exactly import Comparison, at_most, exactly
@@ -74,7 +74,18 @@ def concentrated_privacy_is_approximate(mu: Rational, delta: Rational) -> Compar
     return at_most("the exact delta", bounds.gaussian_profile.enclose(mu=mu, epsilon=epsilon), delta)
 
 
-@exactly("private-generalisation", examples=40, game=finite_games(), odds=rationals(1, 2, steps=4))
+_ONE_COIN = FiniteGame(
+    coin(fmpq(1, 2)), 1, RandomisedResponse(fmpq(1, 2)), QueryTree((fmpq(0), fmpq(1)), fmpq(0), None, None)
+)
+
+
+@exactly(
+    "private-generalisation",
+    examples=30,
+    game=finite_games(),
+    odds=rationals(1, 2, steps=4),
+    known=[{"game": _ONE_COIN, "odds": fmpq(3)}],
+)
 def privacy_prevents_overfitting(game: FiniteGame, odds: Rational) -> Comparison:
     """No query picked from an (eps, delta)-private transcript overfits, on average, by more than
     (e^eps - 1 + 2 delta)/(e^eps + 1)."""

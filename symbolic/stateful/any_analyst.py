@@ -136,6 +136,7 @@ ALIGNMENT = Claim(
     [
         any_analyst,
         by_one_shift,
+        one_label,
         by_labels,
         two_moves,
         pure_laplace,
@@ -151,5 +152,5 @@ ALIGNMENT = Claim(
     "the first run's answer. Each shift has a price, which is paid from a budget. The analyst sees the same "
     "in both runs, so she asks the same next query. By induction the whole transcripts agree, provided "
     "that an invariant keeps the budget from running out.",
-    key_lemmas=[one_more_round, one_label],
+    key_lemmas=[one_more_round],
 )

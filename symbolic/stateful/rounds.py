@@ -103,6 +103,8 @@ _kept = forall(x, implies(equal(p, label(x)), equal(p, label2(move(x))) & Q(G(x)
     "A move that keeps a label aligns its outcomes",
     given=[movable(pure, D, move, c), _kept],
     shows=_this_label,
+    example={**_NO_MOVE, **_ANY_OUTCOMES, label2: label},
+    aside=lambda: [pure_shares()],
 )
 def one_label() -> list[Reason]:
     test, test2 = as_test(x, _part), as_test(x, _part2)

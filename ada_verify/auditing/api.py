@@ -36,6 +36,7 @@ def prepare_audit(
     unit: str | None = None,
     as_: Form | None = None,
     dirty: bool = False,
+    show_data: bool = False,
     bits: bool = False,
     params: Mapping[str, Any] | None = None,
     public: int = 0,
@@ -68,7 +69,14 @@ def prepare_audit(
     names a program. A target may be given by name: a built-in's, `file.py:Name` or `module:Name`.
     The other arguments are the options of `ada-verify audit`. Bad input is an `InputError`.
     """
-    for name, value in {"leaderboard": leaderboard, "hostile": hostile, "dirty": dirty, "bits": bits}.items():
+    flags = {
+        "leaderboard": leaderboard,
+        "hostile": hostile,
+        "dirty": dirty,
+        "bits": bits,
+        "show-data": show_data,
+    }
+    for name, value in flags.items():
         if value not in (True, False):
             raise InputError(f"{name} must be true or false, not {value!r}")
     if not isinstance(save, str | os.PathLike | None):
@@ -107,7 +115,8 @@ def prepare_audit(
         of_queries, "is for a mechanism that answers queries, and does not go with --column, --data or --pair"
     )
     _refuse({"hostile": hostile or None}, "is for queries; for a function of a table, use --dirty")
-    setup = table_setup(columns, data, pair, neighbours, rows, unit, as_ or (command and "rows"), bool(dirty))
+    form = as_ or (command and "rows")
+    setup = table_setup(columns, data, pair, neighbours, rows, unit, form, bool(dirty), bool(show_data))
     located = table_target(target, command, params, setup.rules.form, options.timeout)
     most_calls, most_seconds = budget_for(calls, seconds)
     session = Session(located, None, setup.rules.neighbours, most_calls, most_seconds, false_alarm, options)

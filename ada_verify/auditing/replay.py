@@ -27,6 +27,8 @@ from ada_verify.auditing.session import DEFAULT_FALSE_ALARM, Session
 from ada_verify.auditing.tables.audit import table_target
 from ada_verify.auditing.tables.neighbourhood import DEFAULT_CALLS, TableEvidence, TableNeighbourhood
 from ada_verify.auditing.tables.pairs import TableRules
+from ada_verify.auditing.tables.real_records import RealRecords, without_showing
+from ada_verify.auditing.tables.saved_records import with_records
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.game.rules import Game
@@ -48,6 +50,7 @@ def replay(
     target: str | Factory | None = None,
     command: str | None = None,
     params: Mapping[str, Any] | None = None,
+    show_data: bool = False,
     calls: int | None = None,
     seconds: float | None = None,
     false_alarm: float = DEFAULT_FALSE_ALARM,
@@ -60,15 +63,18 @@ def replay(
     """Play the analyst that `audit` or `explore` saved on fresh runs, with no search.
 
     This imports the target that the file names, unless `target` names another. A program runs only if it
-    is given as `command`. `params` are laid over the saved ones.
+    is given as `command`. `params` are laid over the saved ones. `show_data` prints the records of a sample.
     A saved audit gives an `AuditResult`, and a saved exploration an `Exploration`.
     """
     path, options = Path(file), RunOptions(seed, jobs, scheduler, timeout, progress)
     saved = read_saved(path)
     rules: Game | TableRules
+    records = None
     if saved.game is None:
         tables = saved.content_as(SavedTables, path)
         located = _table_target(saved, tables, path, target, command, params, options.timeout)
+        if tables.data:
+            tables, records = with_records(tables, path, path.parent / saved.folder)
         claims, rules, min_answers, usual_calls = tables.claims, tables.rules, 1, DEFAULT_CALLS
     elif command is not None:
         raise InputError(f"{path} is not of a function of a table, so --command does not apply")
@@ -90,10 +96,11 @@ def replay(
     if calls is None:
         needs = [claim.calls * (_SAFETY if claim.verdict == "violated" else 1) for claim in claims]
         calls = min(max(max(needs) * len(needs), usual_calls // 10, 1), MAX_CALLS)
-    result, _ = Session(located, saved.game, rules.neighbours, calls, seconds, false_alarm, options).run(
-        Purpose.REPLAY,
-        [partial(ReplayAudit, rules=rules, claim=claim, min_answers=min_answers) for claim in claims],
-    )
+    session = Session(located, saved.game, rules.neighbours, calls, seconds, false_alarm, options)
+    hidden = None if show_data else records
+    opener = partial(ReplayAudit, rules=rules, min_answers=min_answers, hidden=hidden)
+    openers = [partial(opener, claim=claim) for claim in claims]
+    result = without_showing(hidden, lambda: session.run(Purpose.REPLAY, openers)[0])
     if result.verdict != "violated":
         tried = "analyst was" if saved.game else "tables were"
         return replace(
@@ -134,12 +141,13 @@ class ReplayAudit(ClaimAudit):
         *,
         rules: Game | TableRules,
         claim: SavedClaim,
-        min_answers: int = 1,
+        min_answers: int,
+        hidden: RealRecords | None,
     ) -> None:
         super().__init__(call_budget, claim.promise, budget, claim.calls)
         self._coverage = Coverage(min_answers)
         self._neighbourhood: Neighbourhood[Any] = (
-            QueryNeighbourhood(rules) if isinstance(rules, Game) else TableNeighbourhood(rules)
+            QueryNeighbourhood(rules) if isinstance(rules, Game) else TableNeighbourhood(rules).hiding(hidden)
         )
         self._depends: bool | None = None
         rest = claim.promise, budget.take(1), Purpose.REPLAY

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias, TypeVar
+from typing import Any, Final, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue, TypeAdapter, ValidationError, model_validator
 
@@ -19,7 +19,8 @@ from ada_verify.targets.project import Project
 T = TypeVar("T")
 Kind: TypeAlias = Literal["audit", "exploration", "tables"]
 
-VERSION = 2
+# Each version only adds to the one before, so the same schema reads them all.
+VERSION: Final = 3
 MAX_BYTES = 10_000_000
 # A file longer than this is written without indents, since nobody will read it.
 _READABLE_BYTES = 100_000
@@ -31,7 +32,7 @@ class SavedFile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     format: Literal["ada-verify"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     kind: Kind
     target: str
     params: dict[str, JsonValue]
@@ -83,7 +84,7 @@ def save(path: Path, kind: Kind, target: Target, game: Game | None, content: obj
     """Write `content`, a dataclass or a pydantic model, with all that is needed to run it again."""
     saved = SavedFile(
         format="ada-verify",
-        version=2,
+        version=VERSION,
         kind=kind,
         target=target.name if target.has_name else f"<{target.name}>",
         params=json.loads(target.params_as_json()),

@@ -30,8 +30,13 @@ def effort_options() -> Callable[[F], F]:
     )
 
 
+show_data_option = click.option(
+    "--show-data", is_flag=True, help="Show and save the records of --data, in place of their line numbers."
+)
+
+
 def table_options() -> Callable[[F], F]:
-    """Adds the arguments columns, data, pair, command, neighbours, rows, unit, as_ and dirty."""
+    """Adds the arguments columns, data, pair, command, neighbours, rows, unit, as_, dirty and show_data."""
     return together(
         click.option(
             "--column",
@@ -41,8 +46,9 @@ def table_options() -> Callable[[F], F]:
             metavar="NAME=VALUES",
             help="TARGET takes a table with this column: LOW..HIGH, LOW..HIGH:int or a,b,c.",
         ),
-        click.option("--data", type=FILE, help="Take the columns and starting rows from this CSV file."),
-        click.option("--pair", type=FILE, nargs=2, metavar="A B", help="Play the tables of two CSV files."),
+        click.option("--data", type=FILE, help="Take the columns and starting rows from this file."),
+        show_data_option,
+        click.option("--pair", type=FILE, nargs=2, metavar="A B", help="Play the tables of two files."),
         click.option("--command", metavar="COMMAND", help="Audit this program, in place of a TARGET."),
         click.option(
             "--neighbours",

@@ -19,6 +19,7 @@ from ada_verify.auditing.tables.neighbourhood import (
     TableNeighbourhood,
 )
 from ada_verify.auditing.tables.options import TableSetup
+from ada_verify.auditing.tables.real_records import without_showing
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.stats.budget import FalseAlarmBudget
@@ -56,6 +57,9 @@ class TableAudit(Audit):
     has_default_budget: bool
 
     def run(self) -> AuditResult:
+        return without_showing(self.setup.records, self._run)
+
+    def _run(self) -> AuditResult:
         try:
             return super().run()
         except NeverAnsweredError as error:
@@ -67,7 +71,9 @@ class TableAudit(Audit):
         if setup.given:
             neighbourhood = GivenTables(setup.rules, [setup.given], bits=self.bits)
         else:
-            neighbourhood = TableNeighbourhood(setup.rules, setup.sample, bits=self.bits)
+            neighbourhood = TableNeighbourhood(setup.rules, setup.sample, bits=self.bits).hiding(
+                setup.records
+            )
         return PrivacyAudit(
             call_budget, neighbourhood, promise, budget, neighbourhood.scale / len(self.promises)
         )
@@ -80,9 +86,11 @@ class TableAudit(Audit):
     def _save(self, path: Path, claims: "tuple[SavedClaim, ...]") -> None:
         from ada_verify.auditing.saved import SavedTables
         from ada_verify.auditing.saved_file import save
+        from ada_verify.auditing.tables.saved_records import without_records
 
-        target = self.session.target
-        save(path, "tables", target, None, SavedTables(claims, self.setup.rules, target.command))
+        target, records = self.session.target, self.setup.records
+        content = SavedTables(claims, self.setup.rules, target.command)
+        save(path, "tables", target, None, without_records(content, records) if records else content)
 
     def _own_options(self) -> list[Option]:
         return [(name, value, None) for name, value in self.setup.options]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from textwrap import wrap
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ada_verify.auditing.schedule import open_calls
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
 from ada_verify.auditing.tables.playing import play
 from ada_verify.auditing.tables.printing import difference_text, pair_text, rules_text
+from ada_verify.auditing.tables.real_records import RealRecords
 from ada_verify.auditing.tables.screening import Screening
 from ada_verify.auditing.tables.variants import TableVariants
 from ada_verify.game.contract import Factory
@@ -60,6 +61,12 @@ class GivenTables(Neighbourhood[TablePair]):
 
     def __init__(self, rules: TableRules, pairs: Sequence[TablePair], *, bits: bool = False) -> None:
         self.rules, self._pairs, self.bits = rules, list(pairs), bits
+        self._records: RealRecords | None = None
+
+    def hiding(self, records: RealRecords | None) -> Self:
+        """From now on, its descriptions name the values of these records by their lines."""
+        self._records = records
+        return self
 
     def for_workers(self) -> "GivenTables":
         return GivenTables(self.rules, ())
@@ -93,7 +100,7 @@ class GivenTables(Neighbourhood[TablePair]):
         return []
 
     def describe(self, pair: TablePair) -> tuple[str, None]:
-        return pair_text(self.rules, pair), None
+        return pair_text(self.rules, self._records.hidden_pair(pair) if self._records else pair), None
 
     def evidence(self, pair: TablePair, distinguisher: Distinguisher) -> TableEvidence:
         return TableEvidence(pair, distinguisher)
@@ -152,5 +159,6 @@ class TableNeighbourhood(GivenTables):
             *["--dirty values"] * (not self.rules.dirty),
             *["--bits"] * (not self.bits),
         ]
-        lines = wrap(f"{count:,} pairs of {rules_text(self.rules)}{scanned}", 90, break_on_hyphens=False)
+        rules = self._records.hidden_rules(self.rules) if self._records else self.rules
+        lines = wrap(f"{count:,} pairs of {rules_text(rules)}{scanned}", 90, break_on_hyphens=False)
         return "\n".join([*lines, f"not tried: {', '.join(untried)}"])

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 
 from ada_verify.auditing.tables.columns import Column, parse_column
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
-from ada_verify.auditing.tables.samples import given_pair, read_tables, starting_units
+from ada_verify.auditing.tables.real_records import RealRecords
+from ada_verify.auditing.tables.samples import given_pair, starting_units
 from ada_verify.common.arguments import count, is_number
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.game.rules import neighbour_rule
@@ -30,6 +31,8 @@ class TableSetup:
     given: TablePair | None = None
     # The options that say the same on a command line.
     options: tuple[tuple[str, object], ...] = ()
+    # These are the records of a sample that must not be shown.
+    records: RealRecords | None = None
 
 
 def table_setup(
@@ -41,6 +44,7 @@ def table_setup(
     unit: str | None,
     as_: str | None,
     dirty: bool,
+    show_data: bool,
 ) -> TableSetup:
     if neighbours is None:
         raise InputError(
@@ -51,9 +55,11 @@ def table_setup(
     ids, unit_rows = _unit(unit)
     paths = _paths(data, pair)
     if paths:
-        found, tables = read_tables(paths, declared, ids)
+        from ada_verify.auditing.tables.files import read_tables  # It imports pandas, which is slow.
+
+        found, files = read_tables(paths, declared, ids, quoting=show_data or data is None)
     else:
-        found, tables = (*declared, *([] if ids is None else [Column(ids, "id")])), []
+        found, files = (*declared, *([] if ids is None else [Column(ids, "id")])), []
     form = _form(as_ or ("array" if len(found) == 1 else "frame"))
     rules = TableRules(found, neighbour_rule(neighbours), form, fewest, most, unit_rows, dirty)
     options = {
@@ -65,13 +71,19 @@ def table_setup(
         "rows": None if (fewest, most) == DEFAULT_ROWS else f"{fewest}..{most}",
         "as": as_,
         "dirty": dirty,
+        "show_data": show_data,
     }
     said = tuple((name, value) for name, value in options.items() if value)
     if pair is None:
         if rules.neighbours == "replace" and not dirty and all(len(column.corners) == 1 for column in found):
             raise InputError("every column has just one value, so no row can be replaced by another")
-        return TableSetup(rules, starting_units(rules, tables[0]) if tables else (), options=said)
-    given = given_pair(rules, *tables)
+        if data is None:
+            return TableSetup(rules, options=said)
+        records = (
+            None if show_data else RealRecords(str(data), found, [each.name for each in declared], files[0])
+        )
+        return TableSetup(rules, starting_units(rules, files[0].rows), options=said, records=records)
+    given = given_pair(rules, files[0].rows, files[1].rows)
     rules.require_neighbours(given, f"{paths[0]} and {paths[1]}")
     return TableSetup(rules, given=given, options=said)
 
@@ -127,10 +139,10 @@ def _paths(data: object, pair: object) -> list[Path]:
     if data is not None and pair is not None:
         raise InputError("give --data to search from a sample, or --pair to play two tables, but not both")
     if pair is not None and not (isinstance(pair, list | tuple) and len(pair) == 2):
-        raise InputError(f"pair must be the names of two CSV files, not {pair!r}")
+        raise InputError(f"pair must be the names of two files, not {pair!r}")
     files = pair or ([] if data is None else [data])
     if not all(isinstance(file, str | os.PathLike) for file in files):
-        raise InputError("data and pair take the names of CSV files")
+        raise InputError("data and pair take the names of files")
     return list(map(Path, files))
 
 

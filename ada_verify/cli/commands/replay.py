@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ada_verify.cli.audit_options import effort_options, exit_status, junit_cases
+from ada_verify.cli.audit_options import effort_options, exit_status, junit_cases, show_data_option
 from ada_verify.cli.game_options import param_option, worker_options
 from ada_verify.cli.options import FILE, Exit, echo_json, json_option, junit_option
 from ada_verify.errors import InputError
@@ -16,6 +16,7 @@ from ada_verify.errors import InputError
 @click.option("--target", metavar="TARGET", help="Replay on this mechanism in place of the saved one.")
 @click.option("--command", metavar="COMMAND", help="Replay on this program. A saved one is never run.")
 @param_option
+@show_data_option
 @effort_options()
 @worker_options()
 @junit_option

@@ -1,5 +1,7 @@
 """Columns, CSV files and the other options, as people give them."""
 
+import gzip
+
 import pytest
 
 from ada_verify import InputError
@@ -115,6 +117,8 @@ def test_a_declared_column_overrides_the_sample_and_rows_outside_it_are_left_out
     ("text", "message"),
     [
         ("1,2\n3,4\n", "no header"),
+        ("a,1\nb,2\n", "no header"),
+        ("x\n1\nunknown\n2\nunknown\n", "cannot read 'unknown' in line 3"),
         ("x\n", "has no values"),
         ("x\n1\n2\n3 kg\n", "cannot read '3 kg'"),
         ("x\n$1\n$2\n", "as a number"),
@@ -126,7 +130,59 @@ def test_a_declared_column_overrides_the_sample_and_rows_outside_it_are_left_out
 def test_a_doubtful_sample_is_refused(project, text, message):
     project.write("sample.csv", text)
     with pytest.raises(InputError, match=message):
-        setup(data="sample.csv")
+        setup(data="sample.csv", show_data=True)
+
+
+CLEAN = "city,x\na,1.5\nb,2.25\na,3\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("s.csv", b",city,x\n0,a,1.5\n1,b,2.25\n2,a,3\n"),
+        ("s.csv", b"Visits in May\n\n" + CLEAN.encode()),
+        ("s.csv", b"# exported today\n" + CLEAN.encode()),
+        ("s.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)),
+        ("s.tsv", b"city\tx\na\t1,5\nb\t2,25\na\t3\n"),
+        ("s.jsonl", b'{"city": "a", "x": 1.5}\n{"city": "b", "x": 2.25}\n{"city": "a", "x": 3}\n'),
+    ],
+    ids=["index", "title", "comment", "gzip", "tabs", "json"],
+)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(project, name, content):
+    project.write("clean.csv", CLEAN)
+    (project.path / name).write_bytes(content)
+    found, clean = setup(data=name), setup(data="clean.csv")
+    assert (found.rules, found.sample) == (clean.rules, clean.sample)
+
+
+@pytest.mark.parametrize(
+    ("cells", "column"),
+    [
+        ("18_25 26_35", "x=18_25,26_35"),
+        ("1 - 2.5 None - 3", "x=1..3"),
+        ("None Low High", "x=High,Low,None"),
+        ("12345678901234567890 12345678901234567891", 'x="12345678901234567890","12345678901234567891"'),
+        ("9007199254740993 1", "x=1..9007199254740993:int"),
+    ],
+)
+def test_a_column_is_what_its_cells_mean(project, cells, column):
+    project.write("sample.csv", "\n".join(["x", *cells.split()]))
+    assert str(setup(data="sample.csv").rules.columns[0]) == column
+
+
+def test_the_headers_of_a_pair_may_differ_in_case_and_order(project):
+    project.write("a.csv", "City,X\na,1\nb,2\n")
+    project.write("b.csv", "x,city\n1,a\n")
+    found = setup(pair=("a.csv", "b.csv"))
+    assert (found.given.shared, found.given.first) == (((("a", 1),),), (("b", 2),))
+
+
+def test_a_file_past_the_limits_is_refused(project):
+    project.write("wide.csv", ",".join(f"c{each}" for each in range(9000)) + "\n1" * 9000)
+    project.write("long.csv", "x" + "\n1" * 100_001)
+    for name, message in [("wide.csv", "100 columns"), ("long.csv", "100,000 rows"), ("/dev/zero", "zero")]:
+        with pytest.raises(InputError, match=message):
+            setup(data=name)
 
 
 def given(project, first, second, **options):

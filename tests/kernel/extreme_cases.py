@@ -13,7 +13,7 @@ TINY = Fraction(1, 10**30)
 EXTREME = [*LARGE_INTEGERS, TINY, 1 + TINY, 1 - TINY, 2**53 + Fraction(1, 2), Fraction(10**31, 3)]
 EXTREME += [-each for each in EXTREME]
 # These overflow and underflow a float.
-EXTREME += [Fraction(10**400 + 1), Fraction(-1, 10**400)]
+BEYOND_FLOATS = [Fraction(10**400 + 1), Fraction(-1, 10**400)]
 COUNTS = [Fraction(each) for each in (0, 1, 2, 3, 4, -1, "5/2")]
 
 A, B = any_sort("a"), any_sort("b")
@@ -26,6 +26,10 @@ RATIONAL = ["add", "sub", "mul", "div", "neg", "pow"]
 
 
 def number(random):
+    return random.choice(EXTREME + BEYOND_FLOATS if random.random() < 0.4 else ORDINARY)
+
+
+def number_within_floats(random):
     return random.choice(EXTREME if random.random() < 0.4 else ORDINARY)
 
 

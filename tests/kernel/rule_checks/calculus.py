@@ -3,7 +3,7 @@
 from contextlib import suppress
 from fractions import Fraction
 
-from extreme_cases import NUMERIC, number, term
+from extreme_cases import NUMERIC, number, number_within_floats, term
 from mpmath_oracle import Oracle, Undecided, compare, inexact, mp
 
 from ada_verify.kernel.calculus import derivative, mean_value
@@ -18,15 +18,14 @@ x, y = reals("x y")
 # Over a segment this short, the slope at the middle is the slope of the chord to many digits.
 STEP = Fraction(1, 2**300)
 # A limit is compared with the value at the first of these distances that mpmath can reach.
+# None is far enough to outweigh a literal such as 10^400, so the limits that are tried have none.
 DISTANCES = [mp.ldexp(1, bits) for bits in (2**205, 2**100, 2**40, 300, 205, 100)]
 
 
 def check_mean_value(random):
     """Where the premises hold, the function is defined, and has the stated slope on both sides of a point."""
-    f, at = fn(x, term(random, [x, x, y], depth=random.choice([1, 2]))), number(random)
+    f, at = fn(x, term(random, [x, x, y], depth=random.choice([1, 2]))), number_within_floats(random)
     oracle = Oracle({"y": number(random)}, {REAL: [at - STEP, at, at + STEP]}, undefined=number(random))
-    if not STEP**0.5 < abs(at) < STEP**-0.5 and at:
-        return None
     try:
         theorem = mean_value(f, as_term(at - STEP), as_term(at + STEP))
     except KernelError:
@@ -46,7 +45,7 @@ def check_mean_value(random):
 def operand(random, end):
     """A term with any kind of limit at `end`, which is infinite or 0."""
     large, small = (x, 1 / x) if isinstance(end, Infinity) else (log(x), x)
-    constant = as_term(number(random))
+    constant = as_term(number_within_floats(random))
     return random.choice([large, large, -large, large ** abs(constant.label), constant, constant + small])
 
 
@@ -56,7 +55,8 @@ def check_fundamental_theorem(random):
     op = random.choice([*NUMERIC, "pow", "pow", "mul"])
     F = make(op, *(operand(random, end) for _ in SIGNATURE[op][1:]))
     if random.random() < 0.15 and isinstance(end, Infinity):
-        F = x ** number(random) * exp(x * random.choice([as_term(number(random)), x, -x, 1 / x]))
+        rate = random.choice([as_term(number_within_floats(random)), x, -x, 1 / x])
+        F = x ** number_within_floats(random) * exp(x * rate)
     oracle, premises = Oracle(undefined=number(random)), []
     lie = random.choice([None, None, None, -1, 0, 1])
 
@@ -101,7 +101,10 @@ def check_rise(F, end, found, guess, oracle):
     except KernelError:
         return None
     assert not isinstance(found, Infinity), (F, end)
-    rise = found - fn(x, F)(other)
-    stated = theorem.conclusion.args[1].args[1].args[1]
+    premise, conclusion = theorem.conclusion.args
+    # A guess may be wrong at the other end. Smoothness, which is stated for all points, does not matter here.
+    if not Oracle(points={REAL: []}, undefined=oracle.undefined)(premise):
+        return None
+    rise, stated = found - fn(x, F)(other), conclusion.args[1].args[1]
     assert oracle(make("eq", stated, rise if high is end else -rise)), (F, end)
     return theorem

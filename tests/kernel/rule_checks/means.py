@@ -82,9 +82,7 @@ def check_bounded(random):
 
 def check_gaussian_integral(random):
     """Against quadrature around the integrand's peak, which may be very far out and very narrow."""
-    mean, deviation = (
-        random.choice(EXTREME[:-2] if random.random() < 0.5 else COUNTS[1:5]) for _ in range(2)
-    )
+    mean, deviation = (random.choice(EXTREME if random.random() < 0.5 else COUNTS[1:5]) for _ in range(2))
     deviation, power = abs(deviation), random.randrange(5)
     rate = random.choice([0, TINY, Fraction(-3, 2), Fraction(2, 3), 2**53 + 1]) / deviation
     peak, start = mean + rate * deviation**2, random.choice([None, Fraction(-1), Fraction(1, 3), Fraction(2)])

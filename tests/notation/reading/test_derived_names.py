@@ -61,6 +61,7 @@ def read(claim, *given):
         ("my-noise-rho <= 1", "unknown name 'my-noise-rho'"),
         ("one-rnd <= 1", "did you mean 'one-round'"),
         ("f-at <= 1", "for a difference, write f - at"),
+        ("f-v2 <= 1", "unknown name 'f-v2'"),
         ("f_at <= 1", "unknown name 'f_at'"),
         ("later <= 1", "must come before"),
         ("far-off <= 1", "must come before"),

@@ -6,7 +6,8 @@ import pytest
 
 from ada_verify import InputError
 from ada_verify.kernel.syntax import PI, Phi, equal, exp, integer, log, reals, sqrt
-from ada_verify.kernel.terms import as_term
+from ada_verify.kernel.terms import as_term, subterms
+from ada_verify.notation.reading.parser import parse
 from ada_verify.notation.reading.statements import read_statement
 
 x, y, k = reals("x y k")
@@ -83,6 +84,7 @@ def test_commas_part_conditions():
         ("e^2 <= e", "0 < e < 1", "e is a constant"),
         ("pi*(1 - pi) >= 0", "pi in [0, 1]", "pi is a constant"),
         ("ε^2 <= ε", "0 < eps < 1", "spell them alike"),
+        ("ω > 0", "omega > 1", "spell them alike"),
         ("N > 0", "n >= 1", "spell them alike"),
         ("neps > 0", "n > 0, eps > 0", r"write n\*eps"),
         ("gamma(x) > 0", "gamma > 0", "unknown function 'gamma'"),
@@ -136,6 +138,8 @@ def test_conditions_may_come_in_any_order():
         ("e^-2(x + 1) < 1", "ambiguous"),
         ("E[x^2] >= E[x^1]^2", "unknown function 'E'"),
         ("x[1] + x[2] > x", "write x_1"),
+        ("f(1) > f", "unknown function 'f'"),
+        ("x[i] > x", "unknown function 'x'"),
         ("[x] <= x", "floor"),
         ("|a + 2|b| - c| >= 0", "paired in two ways"),
         ("a != b != c", "ambiguous"),
@@ -168,6 +172,32 @@ def test_bad_text_gets_one_clear_line(text, message):
         read_statement(text)
     assert "\n" not in str(raised.value)
     assert len(str(raised.value)) < 300
+
+
+def of_size(operations):
+    """A claim with exactly this many operations, numbers and variables, once its cosh is written out."""
+    number = parse("cosh(" * 8 + "x" + ")" * 8, "number").term
+    missing = operations - len(list(subterms(number))) - 2
+    return "cosh(" * 8 + "x" + ")" * 8 + " > " + "-" * (missing % 2) + balanced(missing // 2 + 1)
+
+
+def balanced(count):
+    return "x" if count == 1 else f"({balanced(count // 2)}+{balanced(count - count // 2)})"
+
+
+@pytest.mark.parametrize(
+    ("write", "limit", "message"),
+    [
+        (lambda size: f"x < 1e{size}", 1000, "at most 1000"),
+        (lambda size: "+".join(f"x_{each}" for each in range(size)) + " > 0", 20, "the limit is 20"),
+        (lambda size: "x > 0".ljust(size), 2000, "the limit is 2,000"),
+        (of_size, 2000, "2,000 operations"),
+    ],
+)
+def test_a_limit_is_met_exactly(write, limit, message):
+    assert read_statement(write(limit)).conclusion.op == "lt"
+    with pytest.raises(InputError, match=message):
+        read_statement(write(limit + 1))
 
 
 def test_an_integer_must_be_a_variable_of_the_statement():

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ada_verify.proofs.statements.api import derive, prove
     from ada_verify.reporting.api import report
     from ada_verify.vault.vault import Vault
+    from ada_verify.verifying.api import verify
 
 __all__ = [
     "InputError",
@@ -31,6 +32,7 @@ __all__ = [
     "prove",
     "replay",
     "report",
+    "verify",
 ]
 
 # SymPy, SciPy and z3 take seconds to import, so each name loads on first use.
@@ -45,6 +47,7 @@ _HOMES = {
     "prove": "proofs.statements.api",
     "replay": "auditing.replay",
     "report": "reporting.api",
+    "verify": "verifying.api",
 }
 
 

@@ -106,7 +106,7 @@ class Target:
         else:
             factory = declared = self._look_up()
         self._check_params(declared)
-        return _Reporting(partial(factory, **self.params), self.name)
+        return _Reporting(factory, self.params, self.name)
 
     def pickled(self) -> bytes:
         """A factory from a test file or a script travels by value, as a worker may not find its module."""
@@ -229,8 +229,9 @@ def unpickled_target(pickled: bytes) -> Any:
 class _Reporting:
     """A factory whose failure is bad input. Only an exception from `answer` is an outcome."""
 
-    def __init__(self, bound: "partial[Any]", name: str) -> None:
-        self._bound, self._name, self.batched = bound, name, is_batched(bound)
+    def __init__(self, declared: Factory, params: Mapping[str, Any], name: str) -> None:
+        self.declared, self._bound, self._name = declared, partial(declared, **params), name
+        self.batched = is_batched(self._bound)
 
     def __call__(self, sample: Any, rng: Any, **batch: int) -> Any:
         try:

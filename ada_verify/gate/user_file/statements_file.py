@@ -33,6 +33,7 @@ class CheckedFile:
     proofs: tuple[ProveResult, ...]
     properties: tuple[PropertyResult, ...]
     audits: tuple[CheckedClaim, ...]
+    verified: tuple[CheckedClaim, ...]
     claims: tuple[CheckedClaim, ...]
 
 
@@ -73,6 +74,7 @@ class UsersFile:
         results = judge_all(self.file.tables, values, jobs, progress)
         properties: list[PropertyResult] = []
         audits: list[CheckedClaim] = []
+        verified: list[CheckedClaim] = []
         for table in self._tested:
             with self._blaming(f"mechanism {table.noise.name!r}"):
                 if tests := self._tests_of(table, values):
@@ -81,14 +83,17 @@ class UsersFile:
                     audits += self._if_too_weak(tests, table, values, seed)
         for code in self.file.code_tables:
             with self._blaming(f"{code.kind} {code.name!r}"):
-                audits.append(replace(self._judged(code, values, seed, progress), file=str(self.path)))
+                judged = replace(self._judged(code, values, seed, progress), file=str(self.path))
+            (verified if code.kind == "verify" else audits).append(judged)
         claims = [
             CheckedClaim.of_statement(
                 result, str(self.path), tuple(p for p in properties if p.claim == result.name)
             )
             for result in results
         ]
-        return CheckedFile(tuple(results), tuple(properties), tuple(audits), (*claims, *audits))
+        return CheckedFile(
+            tuple(results), tuple(properties), tuple(audits), tuple(verified), (*claims, *audits, *verified)
+        )
 
     def _tests_of(self, table: MechanismTable, values: DerivedValues) -> "NoiseTests | None":
         from ada_verify.gate.user_file.noise_tests import NoiseTests

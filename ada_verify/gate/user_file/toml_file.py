@@ -1,4 +1,4 @@
-"""A TOML file of named statements, derivations, mechanisms and audits."""
+"""A TOML file of named statements, derivations, mechanisms, audits and classes to verify."""
 
 import re
 import tomllib
@@ -15,6 +15,7 @@ from ada_verify.gate.user_file.audit_table import AuditTable
 from ada_verify.gate.user_file.entries import DeriveEntry, Line, MechanismEntry, StatementEntry, TableEntry
 from ada_verify.gate.user_file.meanings import FileNames, Pending
 from ada_verify.gate.user_file.tables import CodeTable, Table
+from ada_verify.gate.user_file.verify_table import VerifyTable
 from ada_verify.notation.reading.table_names import TableKind
 from ada_verify.proofs.statements.result import Problem
 
@@ -26,7 +27,7 @@ _KINDS: dict[TableKind, type[TableEntry]] = {
     "mechanism": MechanismEntry,
     "statement": StatementEntry,
 }
-CODE_TABLES: dict[str, type[CodeTable]] = {"audit": AuditTable}
+CODE_TABLES: dict[str, type[CodeTable]] = {"audit": AuditTable, "verify": VerifyTable}
 
 
 class _Mathematics(BaseModel):

@@ -42,6 +42,7 @@ def statement_blocks(checked: CheckedFile, gate: CheckResult, findings: Findings
         [[links[each.name]], [Badge(each.verdict)], typeset(each.title)] for each in results
     ]
     rows += [[[links[each.id]], [Badge(each.verdict)], ["An audit"]] for each in checked.audits]
+    rows += [[[links[each.id]], [Badge(each.verdict)], ["Privacy of code"]] for each in checked.verified]
     blocks: list[Block] = [
         standing(gate, [links[claim.id] for claim in checked.claims if not claim.ok]),
         say(
@@ -75,6 +76,17 @@ def statement_blocks(checked: CheckedFile, gate: CheckResult, findings: Findings
         for each in checked.audits
     ]
     blocks += [Section("statements", "Statements and proofs", sections)] * bool(sections)
+    verified = [
+        Section(
+            links[each.id].target,
+            each.id,
+            [say(Badge(each.verdict)), Listing(each.detail or "")],
+            "card",
+            each.verdict,
+        )
+        for each in checked.verified
+    ]
+    blocks += [Section("verified", "Proofs about code", verified)] * bool(verified)
     return [*blocks, *experiment_sections(findings), *[Section("audits", "Audits", audits)] * bool(audits)]
 
 

@@ -52,6 +52,8 @@ def built(op: str, *operands: Term) -> Term:
         term = operands[0]
     elif (op, operands[0]) in (("add", ZERO), ("mul", ONE)):
         term = operands[1]
+    elif op == "mul" and operands[1].op == "div" and operands[1].args[0] == ONE:
+        term = make("div", operands[0], operands[1].args[1])
     elif op == operands[0].op == "neg":
         term = operands[0].args[0]
     else:

@@ -18,7 +18,7 @@ from ada_verify.notation import text
 from ada_verify.notation.reading.functions import CONSTANTS
 from ada_verify.notation.reading.parser import Kind, parse
 from ada_verify.notation.reading.statements import MOST_CONDITIONS, in_order_of_definition
-from ada_verify.verifying.program import K, N
+from ada_verify.verifying.program import K, N, PrivacyClaim
 from ada_verify.verifying.reading.evaluation import holds_at, value_at
 from ada_verify.verifying.reading.values import ONE, ZERO, Container, Number, exact, from_python
 from ada_verify.verifying.reading.walk import follows
@@ -50,6 +50,35 @@ class ProofScope:
                 raise InputError(f"{name} is {self.params[name]!r}, and a formula needs a finite number")
             raise unknown_name("name in a formula:", name, meanings)
         return substitute(term, {variable(name): meaning for name, meaning in meanings.items()})
+
+    def claim(
+        self, epsilon: str | float | None, delta: str | float | None, rho: str | float | None
+    ) -> PrivacyClaim | None:
+        if delta is not None and epsilon is None:
+            raise InputError("--delta needs --epsilon")
+        if rho is not None and epsilon is not None:
+            raise InputError("give --epsilon or --rho, and not both")
+        terms: dict[str, Term] = {}
+        for name, source in {"epsilon": epsilon, "delta": delta, "rho": rho}.items():
+            if source is not None:
+                terms[name] = self.formula(source)
+                self._require_one_meaning(_names(parse(str(source), "number").term))
+                if holds_at(terms[name] < 0, self.example(self.given)):
+                    raise InputError(f"{name} must be 0 or more, and {text(terms[name])} is not")
+        if terms.get("delta") == ZERO:
+            del terms["delta"]
+        return PrivacyClaim(**terms) if terms else None
+
+    def _require_one_meaning(self, names: set[str]) -> None:
+        for name in names & {"n", "k"} & self.params.keys():
+            is_same = (
+                type(self.params[name]) is int and equal(variable(name), self.params[name]) in self.given
+            )
+            if name in self.letters or not is_same:
+                raise InputError(
+                    f"{name} in the claim could be the parameter or the size of the game; rename the "
+                    f"parameter, or leave it out of --given and give --{name} the same value"
+                )
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -93,11 +122,14 @@ class ProofScope:
 
 def scope_of(
     params: Mapping[str, Any],
-    given: Sequence[str] = (),
+    given: str | Sequence[str] = (),
     public: str | int = 0,
     n: int | None = None,
     k: int | None = None,
 ) -> ProofScope:
+    given = [given] if isinstance(given, str) else given
+    if not (isinstance(given, Sequence) and all(isinstance(each, str) for each in given)):
+        raise InputError(f"given must be a condition as text, or a list of them, not {given!r}")
     if len(given) > MOST_CONDITIONS:
         raise InputError(f"there are {len(given)} conditions; the limit is {MOST_CONDITIONS}")
     mentioned = {name for condition in given for name in _names(parse(condition).term)}

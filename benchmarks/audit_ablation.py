@@ -93,9 +93,10 @@ class Results:
         if (key := (rule, fault.name, seed)) in self.known:
             return
         off = RULES.get(rule)
+        options: dict[str, Any] = {**fault.options, "seed": seed, "timeout": 3600}
         # The targets are Python objects, so the audit runs in this process, where the patch holds.
         with patch(f"ada_verify.{off.target}", off.replacement) if off else nullcontext():
-            result = audit(**fault.options | {"seed": seed, "timeout": 3600})
+            result = audit(**options)
         self.known[key] = Outcome(result.verdict == "violated", result.calls)
         with self._path.open("a", encoding="utf-8") as file:
             print(json.dumps([key, self.known[key]]), file=file)

@@ -43,6 +43,9 @@ RULES = {
     "more-for-rare-leaks": Rule(f"{_AUDIT}.PrivacyAudit._is_rare_leak", _giving(False)),
     "event-tuning": Rule("auditing.privacy.rival._TRIALS_TO_TUNE", math.inf),
     "second-test": Rule("auditing.privacy.rival._TRIALS_TO_RESTART", math.inf),
+    "first-look": Rule(f"{_AUDIT}.PrivacyAudit._first_look", _nothing),
+    "normal-noise": Rule(f"{_AUDIT}.too_little_normal_noise", _giving(None)),
+    "watch-for-rare-outcomes": Rule(f"{_AUDIT}.rare_one_sided_outcome", _giving(None)),
     # These choose the pairs to study.
     "amplification": Rule(f"{_SEARCH}._useful_amplification", _giving(1), "queries"),
     "distrust-of-amplification": Rule(f"{_SEARCH}._DISTRUST", 1, "queries"),

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec
 from ada_verify.auditing.audits import Audit, QueryAudit
 from ada_verify.auditing.promises import promises_from
 from ada_verify.auditing.results import AuditResult
-from ada_verify.auditing.schedule import default_calls
+from ada_verify.auditing.schedule import default_calls, spare_calls
 from ada_verify.auditing.session import DEFAULT_FALSE_ALARM, Session
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
@@ -94,8 +94,10 @@ def prepare_audit(
             raise InputError(_what_is_missing(target, n, k))
         game = Game(n, k, public, bool(leaderboard), error, score, neighbours or "replace")
         promises, located = claims(), Target(target, params, game.board)
-        calls = default_calls(game) if calls is None else calls
-        session = Session(located, game, game.neighbours, calls, seconds, false_alarm, options)
+        calls, spare = (
+            (default_calls(game), spare_calls(default_calls(game))) if calls is None else (calls, 0)
+        )
+        session = Session(located, game, game.neighbours, calls, seconds, false_alarm, options, spare)
         return QueryAudit(session, promises, bool(bits), file, game, bool(hostile), min_answers)
 
     from ada_verify.auditing.tables.audit import TableAudit, budget_for, table_target
@@ -119,7 +121,8 @@ def prepare_audit(
     setup = table_setup(columns, data, pair, neighbours, rows, unit, form, bool(dirty), bool(show_data))
     located = table_target(target, command, params, setup.rules.form, options.timeout)
     most_calls, most_seconds = budget_for(calls, seconds)
-    session = Session(located, None, setup.rules.neighbours, most_calls, most_seconds, false_alarm, options)
+    budget, spare = (most_calls, most_seconds), spare_calls(most_calls) if calls is None else 0
+    session = Session(located, None, setup.rules.neighbours, *budget, false_alarm, options, spare)
     return TableAudit(session, claims(), bool(bits), file, setup, calls is None and seconds is None)
 
 

@@ -65,7 +65,9 @@ class Audit(ABC):
         )
         result = replace(result, notes=(*self._notes(), *result.notes))
         if self.save is None:
-            return replace(result, command=self._command(result.repeat_with_calls or session.calls))
+            # Only a default budget grows, so a run that outgrew it is repeated by giving no --calls.
+            calls = self._usual_calls if result.calls > session.calls else session.calls
+            return replace(result, command=self._command(result.repeat_with_calls or calls))
         from ada_verify.auditing.saved import saved_claim
 
         self._save(self.save, tuple(map(saved_claim, audits, [claim.verdict for claim in result.claims])))
@@ -99,7 +101,7 @@ class Audit(ABC):
         is_foreign = target.is_plainly_outside(Project.of_a_replay())
         return command_line("replay", file, {"target": target.name} if is_foreign else {})
 
-    def _command(self, calls: int) -> str | None:
+    def _command(self, calls: int | None) -> str | None:
         """The command line that makes the same runs, if there is one."""
         session, target = self.session, self.session.target
         options: list[Option] = [

@@ -52,6 +52,10 @@ class CallBudget:
     def fresh_seed(self, purpose: Purpose) -> Seed:
         return self._seed, purpose, next(self._serials)
 
+    def seed_outside_the_series(self, index: int) -> Seed:
+        """A seed for search that `fresh_seed` never gives, since its serial numbers start from 1."""
+        return self._seed, Purpose.SEARCH, 0, index
+
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
         """Each job's result, in order, for as long as they fit. Then it raises `CallsSpent`."""
         totals = accumulate(job.cost for job in jobs)

@@ -1,13 +1,14 @@
 """The audit of one claim, in stages of growing size: each searches, and then confirms what it found."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ada_verify.auditing.call_budget import CallBudget
-from ada_verify.auditing.confirmation import Confirmation
+from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
+from ada_verify.auditing.confirmation import Confirmation, Doubt
 from ada_verify.auditing.promises import Promise
-from ada_verify.auditing.results import ClaimResult
+from ada_verify.auditing.results import ClaimResult, rough_count
+from ada_verify.auditing.schedule import OPEN_SHARE
 from ada_verify.stats.budget import FalseAlarmBudget
 
 # An audit yields between pieces of work, so that another claim may take its turn.
@@ -43,16 +44,29 @@ class ClaimAudit(ABC):
     def closing_steps(self, calls: int) -> Steps:
         """Spend up to this many calls on what has been found, with no more search."""
 
+    def overtime_steps(self, calls: int) -> Steps:
+        """Spend up to this many calls beyond a default budget, for as long as the verdict is in doubt."""
+        return iter(())
+
     @abstractmethod
     def _vacuous(self) -> str | None:
         """Why a pass would mean nothing, if it would."""
 
     @property
     def best(self) -> Confirmation | None:
-        """What to report: the latest violation, which is the simplest, or else the highest bound."""
+        """What to report: the latest and simplest violation, or a clear doubt, or the highest bound."""
         tried = [each for each in reversed(self._confirmations) if each.trials]
-        highest = max(tried, key=self._merit, default=None)
-        return next((each for each in tried if each.violated), highest)
+        if found := next((each for each in tried if each.violated), None):
+            return found
+        clear = {each: doubt.calls for each, doubt in self._doubts().items() if doubt.clear}
+        return min(clear, key=clear.__getitem__) if clear else max(tried, key=self._merit, default=None)
+
+    def _doubts(self) -> dict[Confirmation, Doubt]:
+        return {each: doubt for each in self._in_play() if (doubt := each.doubt())}
+
+    def _in_play(self) -> Sequence[Confirmation]:
+        """The confirmations that have not been given up."""
+        return self._confirmations
 
     @property
     def violated(self) -> bool:
@@ -70,6 +84,8 @@ class ClaimAudit(ABC):
         result = best.described(replace(result, lower_bound=best.lower_bound(), detectable=detectable))
         if best.violated:
             return replace(result, verdict="violated")
+        if (doubt := self._doubts().get(best)) and doubt.clear:
+            return self._undecided(result, doubt)
         if promise.claimed >= detectable:
             return replace(
                 result, reason="too few runs to show that much of any mechanism; allow more --calls"
@@ -77,7 +93,25 @@ class ClaimAudit(ABC):
         if reason := self._vacuous():
             return replace(result, reason=reason)
         catchable = min(max(best.catchable(), promise.claimed), detectable)
-        return replace(result, verdict="passed", likely_caught=catchable, neighbours=self._neighbours_tried())
+        limits, neighbours = "\n".join(self._limits()) or None, self._neighbours_tried()
+        return replace(
+            result, verdict="passed", likely_caught=catchable, limits=limits, neighbours=neighbours
+        )
+
+    def _undecided(self, result: ClaimResult, doubt: Doubt) -> ClaimResult:
+        # A larger audit searches for longer too, and only its closing phase is sure to go to this doubt.
+        needed = self._call_budget.charged + doubt.calls / (1 - OPEN_SHARE)
+        if needed > MAX_CALLS:
+            return replace(
+                result, evidence=doubt.evidence, reason="a violation is likely, but too rare to certify"
+            )
+        calls = rough_count(needed)
+        reason = f"a violation is likely, and about --calls {calls} should certify it"
+        return replace(result, evidence=doubt.evidence, reason=reason, calls_needed=calls)
+
+    def _limits(self) -> Iterator[str]:
+        """What a pass cannot rule out, besides the neighbours that it did not try."""
+        return iter(())
 
     def _neighbours_tried(self) -> str | None:
         return None

@@ -4,6 +4,7 @@ Each confirmation has its own share of the false-alarm budget, and its bound hol
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 from ada_verify.auditing.call_budget import CallBudget
@@ -11,6 +12,21 @@ from ada_verify.auditing.promises import Promise
 from ada_verify.auditing.results import ClaimResult
 from ada_verify.auditing.schedule import job_sizes
 from ada_verify.stats.seeds import Purpose
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Runs that point to a violation, but do not certify one.
+
+    A `clear` doubt is one that correct code hardly ever raises, and it stands in the way of a pass. Any other
+    is only worth more runs. About `calls` more would certify the violation, if it is as large as it looks.
+    `calls_worth_making` may be fewer, if those could already dispel the doubt.
+    """
+
+    evidence: str
+    clear: bool
+    calls: float
+    calls_worth_making: float
 
 
 class Confirmation(ABC):
@@ -60,8 +76,11 @@ class Confirmation(ABC):
     def detectable(self) -> float:
         """The bound that the trials so far would give if each had gone as badly as it can."""
 
+    def doubt(self) -> Doubt | None:
+        return None
+
     def catchable(self) -> float:
-        """An estimate of the smallest true value at which as many runs would likely show a violation."""
+        """An estimate of the value that this one event would have to show, to be caught in as many runs."""
         return self.detectable()
 
     @abstractmethod

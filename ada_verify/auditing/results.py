@@ -23,7 +23,9 @@ class ClaimResult:
     """One claim. For accuracy, the quantity is the chance of an error above alpha, and `claimed` is beta.
 
     `lower_bound` is certified, and `detectable` is the largest bound that the runs made could have certified.
-    A pass estimates the smallest true value that it would have `likely_caught`, and names its `neighbours`.
+    A pass states its `limits` and its `neighbours`. `likely_caught` is only about the event that was tested:
+    had that shown this value, it would likely have been caught. A claim that seems violated but is undecided
+    has the `evidence`, and the `calls_needed` to certify it if any budget could.
     The other fields describe the counterexample or, without one, the strongest analyst found: its plain
     `estimate` of the quantity, and the share of its fresh `runs` in which the event occurred on each sample.
     """
@@ -44,6 +46,9 @@ class ClaimResult:
     mean_error: float | None = None
     likely_caught: float | None = None
     neighbours: str | None = None
+    limits: str | None = None
+    evidence: str | None = None
+    calls_needed: int | None = None
 
     def __str__(self) -> str:
         bound = _told_apart(self.lower_bound, self.claimed)
@@ -51,21 +56,20 @@ class ClaimResult:
             lines = [f"VIOLATED: the claim is {self.statement}, and the truth is at least {bound}"]
             return "\n".join(lines + self._counterexample())
         why = f"{self.reason}" if self.verdict == "undecided" else "no violation found"
+        heading = f"{self.verdict.upper()}: {self.statement}: {why}"
+        bound += "" if self.estimate is None else f" (estimate {self.estimate:.3g})"
+        if self.evidence:
+            doubt = _labelled({"evidence": self.evidence, "lower bound": bound})
+            return "\n".join([heading, *doubt, *self._counterexample()])
         facts = {
-            "lower bound": bound + ("" if self.estimate is None else f" (estimate {self.estimate:.3g})"),
+            "lower bound": bound,
             "detectable": f"{self.detectable:.3g}, the largest bound that these runs could have shown",
-            "sensitivity": self._sensitivity(),
+            "limits": self.limits,
             "mean error": self._mean_error(),
             "neighbours": self.neighbours,
             "strongest": self.analyst,
         }
-        return "\n".join([f"{self.verdict.upper()}: {self.statement}: {why}", *_labelled(facts)])
-
-    def _sensitivity(self) -> str | None:
-        if (caught := self.likely_caught) is None:
-            return None
-        excess = f", {caught / self.claimed - 1:.0%} over the claim," if self.claimed else ""
-        return f"about {caught:.3g}{excess} would likely have been caught, and less may pass (an estimate)"
+        return "\n".join([heading, *_labelled(facts)])
 
     def _mean_error(self) -> str | None:
         return None if self.mean_error is None else f"{self.mean_error:.3g}, taking the largest of each run"
@@ -147,6 +151,11 @@ class AuditResult:
 
 def overall(verdicts: list[Verdict]) -> Verdict:
     return "violated" if "violated" in verdicts else "undecided" if "undecided" in verdicts else "passed"
+
+
+def rough_count(count: float) -> int:
+    """The count rounded to two significant digits."""
+    return int(float(f"{count:.2g}"))
 
 
 def _labelled(facts: dict[str, str | None]) -> list[str]:

@@ -1,10 +1,16 @@
 """How an audit spaces out its work. Stages depend on the game, and never on the cap or the workers."""
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 
 from ada_verify.errors import InputError
 from ada_verify.game.rules import Game
 
+# The open phase may use this share of a cap on the calls.
+OPEN_SHARE = Fraction(3, 5)
+# While its verdict is in doubt, a default budget may grow to this many times its size.
+_MOST_GROWTH = 10
 # A study holds a few whole transcripts in memory, so a privacy claim may cover at most this many rounds.
 MAX_STABILITY_K = 100_000
 # A default audit of queries makes this many calls.
@@ -25,6 +31,10 @@ def default_calls(game: Game) -> int:
     return _DEFAULT_CALLS * _DEFAULT_UP_TO_N // max(game.n, _DEFAULT_UP_TO_N)
 
 
+def spare_calls(default: int) -> int:
+    return (_MOST_GROWTH - 1) * default
+
+
 def require_short(game: Game) -> None:
     if game.k > MAX_STABILITY_K:
         raise InputError(f"k must be at most {MAX_STABILITY_K:,} for --kl, --epsilon, --mu and --rho")
@@ -32,12 +42,12 @@ def require_short(game: Game) -> None:
 
 def open_calls(calls: int) -> int:
     """The part of a cap that the open phase may use. The rest is kept to confirm whatever that found."""
-    return calls * 3 // 5
+    return math.floor(calls * OPEN_SHARE)
 
 
 def cap_for(open_phase: int) -> int:
     """The least cap whose open phase has this many calls."""
-    return max(1, -(-open_phase * 5 // 3))
+    return max(1, math.ceil(open_phase / OPEN_SHARE))
 
 
 def scale(game: Game) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget, CallsSpent
 from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.results import AuditResult, overall
-from ada_verify.auditing.schedule import cap_for, open_calls
+from ada_verify.auditing.schedule import OPEN_SHARE, cap_for, open_calls
 from ada_verify.common.arguments import seconds_in, whole_number
 from ada_verify.common.progress import progress_bar
 from ada_verify.errors import InputError
@@ -29,8 +29,6 @@ from ada_verify.targets.workers import Workers
 
 DEFAULT_FALSE_ALARM = 1e-4
 _LEAST_FALSE_ALARM = 1e-100
-# Under `seconds`, the open phase ends after this share of the time, as it does after this share of `calls`.
-_OPEN_SHARE = 0.6
 # The closing phase has a fixed number of calls. It is cut off only at this multiple of the time.
 _OVERRUN = 1.5
 # This many more seconds are allowed before that cut, since a short audit's timing is uneven.
@@ -39,7 +37,10 @@ _SPARE_SECONDS = 3
 
 @dataclass(frozen=True)
 class Session:
-    """An audit of tables has no game, only the `neighbours`."""
+    """An audit of tables has no game, only the `neighbours`.
+
+    `spare_calls` may be made beyond `calls`, for as long as a verdict is in doubt and there is time.
+    """
 
     target: Target
     game: Game | None
@@ -48,6 +49,7 @@ class Session:
     seconds: float | None
     false_alarm: float
     options: RunOptions
+    spare_calls: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "calls", whole_number("calls", self.calls, 1, MAX_CALLS))
@@ -61,7 +63,7 @@ class Session:
         """Open an audit of each claim, with an equal share of the false-alarm budget, and pursue them."""
         bar = progress_bar("auditing", total=self.calls, unit="calls", shown=self.options.progress)
         with bar, self._workers(purpose) as workers, usual_arithmetic():
-            soft, hard = self._deadlines(workers)
+            soft, end, hard = self._deadlines(workers)
             workers.start_phase()
             call_budget = CallBudget(
                 partial(workers.map, deadline=soft),
@@ -79,6 +81,12 @@ class Session:
             workers.start_phase()
             left = (call_budget.cap - call_budget.charged) // max(len(pending), 1)
             in_time = _take_turns({audit: audit.closing_steps(left) for audit in pending}, call_budget)
+            if in_time and not timed and self.spare_calls and pending:
+                call_budget.cap += self.spare_calls
+                call_budget.runner = partial(workers.map, deadline=end)
+                workers.start_phase()
+                left = (call_budget.cap - call_budget.charged) // len(pending)
+                in_time = _take_turns({audit: audit.overtime_steps(left) for audit in pending}, call_budget)
             if not call_budget.charged:
                 # However small the budget, a target that cannot be built is bad input.
                 with suppress(OutOfTime):
@@ -88,6 +96,9 @@ class Session:
                 call_budget.watch.require_answers()
             claims, usage = tuple(audit.result() for audit in audits), call_budget.usage
         notes = [] if in_time else ["The mechanism slowed down, so no --calls repeats this run."]
+        if call_budget.charged > self.calls:
+            ending = "" if in_time else ", until time ran out"
+            notes = [f"The budget grew beyond {self.calls:,} calls while the verdict was in doubt{ending}."]
         notes += filter(None, [call_budget.watch.note()])
         result = AuditResult(
             verdict=overall([claim.verdict for claim in claims]),
@@ -117,13 +128,17 @@ class Session:
             bar.total = min(self.calls, int((bar.n + calls) * max(self.seconds / elapsed, 1)))
         bar.update(calls)
 
-    def _deadlines(self, workers: Workers) -> tuple[float | None, float | None]:
-        """When the open phase ends, and when even the closing one is cut off."""
+    def _deadlines(self, workers: Workers) -> tuple[float | None, float | None, float | None]:
+        """When the open phase ends, when spare calls do, and when even the closing phase is cut off."""
         if self.seconds is None:
-            return None, None
+            return None, None, None
         list(workers.map([callable]))  # The clock starts once the target has been imported.
         now = time.monotonic()
-        return now + _OPEN_SHARE * self.seconds, now + _OVERRUN * self.seconds + _SPARE_SECONDS
+        return (
+            now + OPEN_SHARE * self.seconds,
+            now + self.seconds,
+            now + _OVERRUN * self.seconds + _SPARE_SECONDS,
+        )
 
     def _workers(self, purpose: Purpose) -> Workers:
         # The workers seed `random` and `np.random` from this, and a replay must not repeat the audit's draws.

@@ -28,6 +28,8 @@ Indices: TypeAlias = NDArray[np.intp]
 _MOST_HELD, _LARGEST_TABLE = 2_000_000, 6_000_000
 # Where keys are new in each run, this many numbers are known by their position.
 _POSITIONS = 16
+# These are other names for leaves that have a column, so nothing is lost when they have none.
+_ALWAYS_READ = {"answer", *range(_POSITIONS)}
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Transcripts:
     decimals: int
     columns: tuple[LeafKey, ...] = (0,)
     exceptions: Mapping[Raised, int] = field(default_factory=dict)
+    # These named leaves occurred, but too seldom to be given a column.
+    unrecorded: tuple[LeafKey, ...] = ()
 
     @property
     def usage(self) -> Usage:
@@ -138,9 +142,9 @@ class Recorder:
             wanted = places[indices] >= 0
             values[cells[:, None], places[indices[wanted]]] = block[:, wanted]
         exceptions = grouped(Counter(self._raised.values()).items())
-        return Transcripts(
-            values.reshape(*asked.shape, -1), marks.reshape(asked.shape), asked, decimals, columns, exceptions
-        )
+        unrecorded = tuple(names[at] for at in np.flatnonzero(places < 0) if names[at] not in _ALWAYS_READ)
+        by_round = values.reshape(*asked.shape, -1), marks.reshape(asked.shape)
+        return Transcripts(*by_round, asked, decimals, columns, exceptions, unrecorded)
 
     def _keep(self, leaves: Leaves, numbered: int) -> None:
         if (key := (leaves.layout, numbered)) not in self._waiting:

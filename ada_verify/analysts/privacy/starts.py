@@ -67,6 +67,14 @@ def known_shapes(game: Game, landmarks: Landmarks, *, hostile: bool) -> list[Sta
     return list(dict.fromkeys(fitted(shape, game) for shape in _shapes(game, landmarks, hostile)))
 
 
+def single_queries(game: Game) -> tuple[StabilityAnalyst, StabilityAnalyst]:
+    """One query that tells the changed record, and is 0 on all others; and one that is 1 on all others."""
+    return (
+        StabilityAnalyst(Neighbours(game.n - 1), (PairQuery(),)),
+        StabilityAnalyst(Neighbours(game.public), (PairQuery(level=1.0),)),
+    )
+
+
 def shapes_at_jumps(game: Game, landmarks: Landmarks) -> list[StabilityAnalyst]:
     """Analysts at the survey's jumps. Each needs one exact position or level, so none may be amplified."""
     shapes = [
@@ -100,9 +108,8 @@ def _shapes(game: Game, landmarks: Landmarks, hostile: bool) -> Iterator[Stabili
     middle = PairQuery(level=landmarks.levels[1])
     # A mechanism may rightly repeat its answer to a repeated query, so only new ones use up a budget.
     varied = repeated(replace(middle, layout="shuffled"))
-    yield StabilityAnalyst(last, (PairQuery(),))
-    yield StabilityAnalyst(last, varied)
-    yield StabilityAnalyst(first, (PairQuery(level=1.0),))
+    bottom, top = single_queries(game)
+    yield from (bottom, StabilityAnalyst(last, varied), top)
     if hostile:
         for ask in (
             *(PairQuery(value) for value in HOSTILE_VALUES),

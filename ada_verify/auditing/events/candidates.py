@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ada_verify.auditing.events.measures import Kind, Measure, Reader, Statistic
 from ada_verify.auditing.events.slots import Slots, short
@@ -35,10 +34,10 @@ _LOW_BITS: tuple[Kind, ...] = ("lowest-bit", "bits")
 
 
 def propose(
-    transcripts: Transcripts, decimals: NDArray[np.int64], gaps: Sequence[float], bits: bool = False
+    transcripts: Transcripts, slots: Slots, gaps: Sequence[float], bits: bool = False
 ) -> list[Statistic]:
     """Statistics, the simplest first. The transcripts hold the first sample's runs and then the second's."""
-    reader, slots = Reader(transcripts), Slots(transcripts, decimals)
+    reader = Reader(transcripts)
     queries = np.flatnonzero(np.bincount(transcripts.asked.ravel())).tolist()
     scopes: list[int | None] = [None] if transcripts.marks.shape[1] > 1 else []
     if len(queries) > 1:

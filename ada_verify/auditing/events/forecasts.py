@@ -3,6 +3,8 @@
 `caution` is a number of standard errors to allow for: positive for a guess on the low side.
 """
 
+import math
+from bisect import bisect_left
 from statistics import NormalDist
 
 import numpy as np
@@ -11,10 +13,20 @@ from numpy.typing import ArrayLike
 from ada_verify.auditing.events.distinguishers import Counts, Distinguisher
 from ada_verify.auditing.promises import Promise
 from ada_verify.game.contract import Values
-from ada_verify.stats.divergences import mu_tangents, renyi_terms
+from ada_verify.stats.divergences import (
+    epsilon_lower_bound,
+    mu_lower_bound,
+    mu_tangents,
+    renyi_lower_bound,
+    renyi_terms,
+)
 
 # A certified bound lies about this many standard errors below the estimate.
 CONFIRMATION = 5.0
+# A study is taken to notice an outcome that can be expected to occur in it this many times.
+_SIGHTINGS_TO_NOTICE = 12
+# The rarest outcome that could be caught is sought among this many chances.
+_CHANCES_TRIED = 63
 
 # These grids serve to interpolate the share of mu that a tangent keeps, and the inverse of Phi.
 _SHARES = np.linspace(0, 1, 21)
@@ -63,6 +75,35 @@ def event_forecast(
     p, q = np.where(common, paired_runs - q, p), np.where(common, paired_runs - p, q)
     chance = np.minimum(p, paired_runs - np.maximum(caution, 0.7) ** 2) / paired_runs
     return probit(chance) - probit(chance / _ratio(p, q, discordant, caution))
+
+
+def rarest_catchable(promise: Promise, paired_runs: int, false_alarm: float, studied: int) -> float:
+    """About the least chance of an outcome that an audit would catch, if only one input ever gave it.
+
+    The outcome must occur in a study of `studied` paired runs, and then be certified on `paired_runs` more.
+    """
+
+    def caught(chance: float) -> bool:
+        hits = int(chance * paired_runs)
+        outcomes = [paired_runs - hits, 0, hits, 0]
+        if promise.name == "epsilon":
+            return (
+                epsilon_lower_bound(outcomes, delta=promise.delta, false_alarm=false_alarm) > promise.claimed
+            )
+        if promise.name == "mu":
+            centre = tangent_for([hits, 0], paired_runs)
+            return mu_lower_bound(outcomes, centre=centre, false_alarm=false_alarm) > promise.claimed
+        bounds = (
+            renyi_lower_bound(
+                [0, top], 0, outcomes[::2], order=1, score_range=(0, top), false_alarm=false_alarm
+            )
+            for top in np.arange(1, math.log(paired_runs + 3))
+        )
+        return max(bounds) > promise.claimed
+
+    chances = np.geomspace(1 / paired_runs, 1, _CHANCES_TRIED)
+    certified = chances[min(bisect_left(chances, True, key=caught), len(chances) - 1)]
+    return max(float(certified), _SIGHTINGS_TO_NOTICE / studied)
 
 
 def tangent_for(hits: ArrayLike, paired_runs: int) -> float:

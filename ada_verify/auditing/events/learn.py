@@ -13,8 +13,10 @@ from ada_verify.auditing.events.candidates import propose
 from ada_verify.auditing.events.distinguishers import MAX_CELLS, Distinguisher
 from ada_verify.auditing.events.forecasts import CONFIRMATION, event_forecast, tangent_for
 from ada_verify.auditing.events.measures import OUTCOME_KINDS, Reader
+from ada_verify.auditing.events.normal_shift import NormalShift, largest_normal_shift
 from ada_verify.auditing.events.resolution import decimals_by_column
 from ada_verify.auditing.events.scorecards import best_scorecard
+from ada_verify.auditing.events.slots import LeftOut, Slots
 from ada_verify.auditing.promises import Promise
 from ada_verify.game.contract import Values
 from ada_verify.game.leaves import is_fact
@@ -51,7 +53,7 @@ class Learned:
     `forecast` is the bound that a confirmation of `distinguisher` would safely reach. `rare_event` has been
     seen too seldom to be sure of, and may be worth `optimistic_forecast`. `separation`, the samples' distance
     in units of the noise, needs the fewest runs to estimate. `unmatched` is how often a kind of outcome
-    occurred on one sample that never occurred on the other.
+    occurred on one sample that never occurred on the other. A claim with a delta also gets a `normal_shift`.
     """
 
     distinguisher: Distinguisher
@@ -59,7 +61,9 @@ class Learned:
     rare_event: Distinguisher
     optimistic_forecast: float
     separation: float
+    left_out: LeftOut
     unmatched: int = 0
+    normal_shift: NormalShift | None = None
 
 
 class _Tail(NamedTuple):
@@ -98,8 +102,15 @@ def learn(
     )
     with np.errstate(all="ignore"):
         decimals = decimals_by_column(transcripts.values, transcripts.decimals)
-        statistics = propose(transcripts.rows(np.flatnonzero(early)), decimals, gaps, bits)
-        binned = Binned(Reader(transcripts.rows(np.flatnonzero(~early))), statistics)
+        proposing, reader = (
+            transcripts.rows(np.flatnonzero(early)),
+            Reader(transcripts.rows(np.flatnonzero(~early))),
+        )
+        slots = Slots(proposing, decimals)
+        binned, left_out = Binned(reader, propose(proposing, slots, gaps, bits)), slots.left_out()
+        normal_shift = (
+            largest_normal_shift(reader, binned.statistics, records_changed) if promise.delta else None
+        )
     # The bound of the planned confirmation will lie this many of the study's standard errors below the truth.
     margin = CONFIRMATION * math.sqrt(binned.paired_runs * records_changed**1.5 / horizon)
     counts = _tail_counts(binned.bins)
@@ -114,7 +125,7 @@ def learn(
             (binned.condition(statistic, bool(above), int(cut)),), swapped, 0.0, scorecard
         )
         return Learned(
-            distinguisher, forecast, distinguisher, forecast, _separation(binned) / records_changed
+            distinguisher, forecast, distinguisher, forecast, _separation(binned) / records_changed, left_out
         )
 
     bias = _selection_bias(binned)
@@ -156,7 +167,9 @@ def learn(
         _distinguisher(rare, binned, promise),
         rare.forecast / records_changed,
         _separation(binned) / records_changed,
+        left_out,
         _unmatched(transcripts),
+        normal_shift,
     )
 
 

@@ -1,6 +1,6 @@
 """Numbers that an analyst can compute from the transcript of one run, and from nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -130,6 +130,13 @@ class Reader:
             rounds = asked.any(axis=0)
             table = np.where(asked[:, rounds], table[:, rounds], blank)
         return np.ascontiguousarray(table.T)
+
+
+def measure_of(transcripts: Transcripts, round_: int, column: int, decimals: int) -> Measure:
+    """The measure that reads one slot, given by its round and the index of its column."""
+    leaf = transcripts.columns[column]
+    measure = Measure("mean", round=round_, decimals=None if decimals == transcripts.decimals else decimals)
+    return replace(measure, leaf=leaf) if isinstance(leaf, str) else replace(measure, part=leaf)
 
 
 def kinds_of_reply(marks: NDArray[np.int64]) -> NDArray[np.int64]:

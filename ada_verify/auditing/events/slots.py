@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ada_verify.auditing.events.measures import Measure, Statistic
+from ada_verify.auditing.events.measures import Measure, Statistic, measure_of
 from ada_verify.auditing.events.resolution import coarsened
 from ada_verify.game.contract import Values
-from ada_verify.game.transcripts import Transcripts
+from ada_verify.game.transcripts import LeafKey, Transcripts
 
 # Relations are sought among at most this many slots.
 _MOST_RELATED = 200
@@ -23,11 +24,20 @@ _CLEAR_SHIFT = 2
 _LEAVES_A_CONTRAST = 2
 
 
+class LeftOut(NamedTuple):
+    """What a study did not look at fully, each as a count and an example."""
+
+    unrelated: int = 0
+    unrelated_example: Measure | None = None
+    unrecorded: int = 0
+    unrecorded_example: LeafKey | None = None
+
+
 class Slots:
     """A slot is one leaf in one round. Its mean stands in where it is absent. Constant ones are dropped."""
 
     def __init__(self, transcripts: Transcripts, decimals: NDArray[np.int64]) -> None:
-        self._columns, self._decimals, self._usual = transcripts.columns, decimals, transcripts.decimals
+        self._transcripts, self._columns, self._decimals = transcripts, transcripts.columns, decimals
         table = coarsened(transcripts.values, decimals).reshape(2, len(transcripts.values) // 2, -1)
         missing = np.isnan(table)
         varies = (table != table[0, 0]).any(axis=(0, 1)) & ~missing.all(axis=(0, 1))
@@ -98,6 +108,13 @@ class Slots:
         if not self._one_leaf:
             yield from self._sums_over_leaves(slots, shifts, variances + floor)
 
+    def left_out(self) -> LeftOut:
+        """The varying slots among which no relation is sought, and the leaves that were not recorded."""
+        unrelated = np.setdiff1d(np.arange(len(self._slots)), self._related())
+        example = self._read(unrelated[0]) if len(unrelated) else None
+        unrecorded = self._transcripts.unrecorded
+        return LeftOut(len(unrelated), example, len(unrecorded), unrecorded[0] if unrecorded else None)
+
     def _sums_over_leaves(
         self, slots: NDArray[np.intp], shifts: Values, variances: Values
     ) -> Iterator[Statistic]:
@@ -154,9 +171,7 @@ class Slots:
 
     def _read(self, slot: int) -> Measure:
         round_, index = divmod(int(self._slots[slot]), len(self._columns))
-        column, decimals = self._columns[index], int(self._decimals[index])
-        measure = Measure("mean", round=round_, decimals=None if decimals == self._usual else decimals)
-        return replace(measure, leaf=column) if isinstance(column, str) else replace(measure, part=column)
+        return measure_of(self._transcripts, round_, index, int(self._decimals[index]))
 
 
 def short(value: float, digits: int) -> float:

@@ -1,7 +1,10 @@
 """Events in words. Rounds and queries count from 1 here."""
 
+from collections.abc import Iterator
+
 from ada_verify.auditing.events.distinguishers import Condition, Distinguisher
 from ada_verify.auditing.events.measures import Measure, Statistic
+from ada_verify.auditing.events.slots import LeftOut
 from ada_verify.game.leaves import is_fact
 
 # A longer sum is cut off after this many terms.
@@ -11,6 +14,15 @@ _COUNTS = ("above", "equal", "refused", "nan", "raised", "raised-exactly")
 
 def describe_event(distinguisher: Distinguisher, rounds: int) -> str:
     return "\nand ".join(_condition(condition, rounds) for condition in distinguisher.event)
+
+
+def describe_left_out(left_out: LeftOut, rounds: int) -> Iterator[str]:
+    if left_out.unrelated_example:
+        example = _answers(left_out.unrelated_example, rounds)
+        yield f"{left_out.unrelated:,} numbers, such as {example}, were not searched for relations to others"
+    if left_out.unrecorded:
+        leaves = f"{left_out.unrecorded:,} leaves that seldom recurred"
+        yield f"{leaves}, such as {left_out.unrecorded_example}, were not studied"
 
 
 def describe_statistic(statistic: Statistic, rounds: int) -> str:
@@ -27,6 +39,8 @@ def _condition(condition: Condition, rounds: int) -> str:
     (weight, measure), *others = condition.statistic
     if weight == 1 and not others and measure.round is not None and 0 <= condition.threshold < 1:
         answer, negation = _answers(measure, rounds), "" if condition.above else "not "
+        if measure.kind == "nan" and not condition.above:
+            return f"{answer} is present"
         if measure.kind in _COUNTS:
             return f"{answer} is {negation}{_quality(measure)}"
         if measure.kind == "mean" and is_fact(measure.column):

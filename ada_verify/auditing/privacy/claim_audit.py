@@ -5,14 +5,18 @@ from stage to stage, and each wave of fresh runs goes to the one whose confidenc
 docs/contributing.md has a glossary of these words.
 """
 
+from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
 
-from ada_verify.auditing.call_budget import CallBudget
+from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
 from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.events.distinguishers import largest_certifiable
+from ada_verify.auditing.events.wording import describe_left_out
 from ada_verify.auditing.privacy.dependence import NO_DEPENDENCE, seen_to_depend
+from ada_verify.auditing.privacy.first_look import FIRST_LOOK_CALLS, look_at
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
+from ada_verify.auditing.privacy.quiet_leaks import rare_one_sided_outcome, too_little_normal_noise
 from ada_verify.auditing.privacy.rival import Rival
 from ada_verify.auditing.privacy.search import PrivacySearch, Study
 from ada_verify.auditing.privacy.shrinking import CONFIRMING_AGAIN, shrink
@@ -63,6 +67,16 @@ _AHEAD = 3
 _STAGES_WITHOUT_SEARCH = 2
 # The check that answers depend on the data may use this share of the closing phase.
 _DEPENDENCE_SHARE = 1 / 3
+# A gross fault that the first look finds takes this share of the false-alarm budget.
+_GROSS_SHARE = 0.5
+# It is confirmed in waves of this many paired runs.
+_GROSS_WAVE = 5
+# Each check for a quiet leak may use this share of the calls that the closing phase has left.
+_QUIET_SHARE = 0.75
+# What such a check finds gets its calls in this many waves.
+_PURSUING_WAVES = 6
+# Beyond the default budget, the calls that a doubt needs are made in at most about this many waves.
+_OVERTIME_WAVES = 10
 # Shrinking may use this share of the calls so far, or of the default budget if that is more.
 _SHRINKING_SHARE = 0.1
 
@@ -82,8 +96,17 @@ class PrivacyAudit(ClaimAudit):
         self._searches_skipped = 0
         self._rivals: list[Rival] = []
         self._origins: dict[Rival, Study] = {}
+        self._first_rival: Rival | None = None
+        self._constant_when_small = False
 
     def steps(self) -> Steps:
+        yield from self._first_look()
+        if self._found:
+            if self._neighbourhood.simpler(self._found.pair):
+                yield from self._shrink(self._found)
+            return
+        # The first look is no part of any stage.
+        self.spent = 0
         for milestone in milestones(self._share, growth=2):
             # A rival that seems to break the claim is looked at more closely before anything new is sought.
             for _ in range(_CLOSER_LOOKS):
@@ -101,6 +124,9 @@ class PrivacyAudit(ClaimAudit):
 
     def closing_steps(self, calls: int) -> Steps:
         end = self.spent + calls
+        if self._first_rival and not self._found:
+            yield from self._confirm_gross_fault(self._first_rival, min(end, FIRST_LOOK_CALLS))
+            calls = end - self.spent
         if not self._depends:
             allowed = _DEPENDENCE_SHARE * calls
             self._contrast_showed = seen_to_depend(self._call_budget, self._neighbourhood, allowed)
@@ -112,9 +138,91 @@ class PrivacyAudit(ClaimAudit):
             )
             shares = [self._budget.take(_LAST_SHARE / waiting) for waiting in range(len(studies), 0, -1)]
             yield from self._first_waves(studies, end, shares)
+        if not (self._found or self.promise.quadratic):
+            yield from self._seek_quiet_leaks(end)
         yield from self._extend_rivals(end, closing=True)
-        if self._found and self.best is self._found:
+        if self._found and self._found in self._origins and self.best is self._found:
             yield from self._shrink(self._found)
+
+    def overtime_steps(self, calls: int) -> Steps:
+        end = self.spent + calls
+        while self._rivals and not self.violated:
+            wanted = {rival: doubt.calls_worth_making for rival in self._rivals if (doubt := rival.doubt())}
+            if max(each.detectable() for each in self._confirmations) <= self.promise.claimed:
+                leader = max(self._rivals, key=lambda rival: rival.outlook(calls))
+                wanted[leader] = leader.calls_to_decide()
+            rival = min(wanted, key=wanted.__getitem__, default=None)
+            if rival is None or wanted[rival] > end - self.spent:
+                return
+            rival.extend(min(max(_WAVE_GROWTH * rival.calls, wanted[rival] / _OVERTIME_WAVES), wanted[rival]))
+            yield
+
+    def _first_look(self) -> Steps:
+        for index in range(len(self._neighbourhood.smallest_pairs())):
+            look = look_at(self._neighbourhood, index, self._call_budget, self.promise)
+            self._constant_when_small |= look.constant and index == 0
+            yield
+            if look.gross:
+                self._first_rival = self._rival_from(look.study, self._budget.take(_GROSS_SHARE))
+                yield from self._confirm_gross_fault(self._first_rival, FIRST_LOOK_CALLS)
+                return
+
+    def _confirm_gross_fault(self, rival: Rival, end: float) -> Steps:
+        """Its waves are tiny, since slow code may run out of time at any moment."""
+        while self.spent + rival.cost <= end and not rival.settled:
+            yield from self._wave(rival, min(_GROSS_WAVE * rival.cost, end - self.spent))
+
+    def _seek_quiet_leaks(self, end: float) -> Steps:
+        audit = self._call_budget, self.promise, self._budget
+        rival: Rival | None = too_little_normal_noise(
+            self._search, self._call_budget, self._budget, end - self.spent
+        )
+        yield
+        yield from self._pursue(rival, self.spent + _QUIET_SHARE * (end - self.spent))
+        # A reply that is always the same, or a delta, is the mark of a threshold that hides small groups.
+        if (
+            (self.promise.delta or self._constant_when_small)
+            and not self._found
+            and not self._promising(end - self.spent)
+        ):
+            rival = rare_one_sided_outcome(self._neighbourhood, *audit, _QUIET_SHARE * (end - self.spent))
+            yield
+            yield from self._pursue(rival, end)
+
+    def _pursue(self, rival: Rival | None, end: float) -> Steps:
+        """Give a new rival waves of runs for as long as it raises a doubt."""
+        if rival is None:
+            return
+        self._confirmations.append(rival)
+        wave = (end - self.spent) / _PURSUING_WAVES
+        while self.spent + rival.cost <= end and (not rival.trials or rival.doubt()):
+            yield from self._wave(rival, min(wave, end - self.spent))
+
+    def _promising(self, calls: float) -> bool:
+        """Whether a rival should break the claim within these calls, or has raised a clear doubt."""
+        clear = any(doubt.clear for doubt in self._doubts().values())
+        return clear or any(rival.outlook(calls) > self.promise.claimed for rival in self._rivals)
+
+    def _wave(self, rival: Rival, calls: float) -> Steps:
+        try:
+            rival.extend(calls)
+        finally:  # The calls may run out within the wave, and the runs that were made still count.
+            if rival.trials and rival not in self._rivals:
+                self._rivals.append(rival)
+        yield
+
+    def _in_play(self) -> list[Rival]:
+        return self._rivals
+
+    def _limits(self) -> Iterator[str]:
+        if study := self._search.largest_study:
+            longest = max(self._rivals, key=lambda rival: rival.trials)
+            yield longest.limit_on_rare_outcomes(study.paired_runs)
+            rounds = self._neighbourhood.cost(study.candidate.pair) // 2
+            yield from describe_left_out(study.learned.left_out, rounds)
+        for doubt in self._doubts().values():
+            if doubt.calls <= MAX_CALLS:
+                yield f"unsettled, and perhaps chance: {doubt.evidence}"
 
     @property
     def _found(self) -> Rival | None:
@@ -199,11 +307,7 @@ class PrivacyAudit(ClaimAudit):
                 calls = min(milestone - self.spent, study.candidate.records_changed * studied)
             else:
                 calls = min(calls, _FIRST_WAVE_STUDIES * studied)
-            try:
-                rival.extend(calls)
-            finally:  # The calls may run out within the wave, and the runs that were made still count.
-                self._rivals += [rival] * (rival.trials > 0)
-            yield
+            yield from self._wave(rival, calls)
             if rival.violated:
                 return
 

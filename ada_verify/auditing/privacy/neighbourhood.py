@@ -92,6 +92,10 @@ class Neighbourhood(ABC, Generic[Pair]):
         """The known pairs, the most widely useful first, amplified to this many records if possible."""
 
     @abstractmethod
+    def smallest_pairs(self) -> list[Pair]:
+        """Up to three pairs with one call a run, whose inputs are as small and as different as possible."""
+
+    @abstractmethod
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate: ...
 
     @abstractmethod

@@ -18,6 +18,7 @@ from ada_verify.analysts.privacy.starts import (
     repeated,
     shapes_at_jumps,
     shapes_for_a_threshold,
+    single_queries,
 )
 from ada_verify.analysts.privacy.variants import AnalystMutator, complexity, simpler_analysts
 from ada_verify.auditing.call_budget import CallBudget
@@ -155,8 +156,10 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         return shapes_for_a_threshold(self._game, self._landmarks)
 
     def edge_pairs(self) -> list[StabilityAnalyst]:
-        bottom, _, top, *_ = known_shapes(self._game, Landmarks(), hostile=False)
-        return [bottom, top]
+        return self.smallest_pairs()
+
+    def smallest_pairs(self) -> list[StabilityAnalyst]:
+        return list(single_queries(self._game))
 
     def gaps(self, pair: StabilityAnalyst) -> list[float]:
         return [ask.gap for ask in pair.asks]

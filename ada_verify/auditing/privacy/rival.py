@@ -4,20 +4,23 @@ Nothing here can raise a lower bound. The test itself is in `confirm.py`.
 """
 
 import math
-from collections.abc import Hashable
+from bisect import bisect_left
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ada_verify.auditing.call_budget import CallBudget
-from ada_verify.auditing.events.distinguishers import Counts, Distinguisher
-from ada_verify.auditing.events.forecasts import event_forecast, tally_forecast, tangent_for
+from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
+from ada_verify.auditing.confirmation import Doubt
+from ada_verify.auditing.events.distinguishers import Counts, Distinguisher, largest_certifiable
+from ada_verify.auditing.events.forecasts import event_forecast, rarest_catchable, tally_forecast, tangent_for
 from ada_verify.auditing.events.wording import describe_event, describe_statistic
 from ada_verify.auditing.privacy.confirm import PrivacyConfirmation
 from ada_verify.auditing.privacy.neighbourhood import Neighbourhood
 from ada_verify.auditing.promises import Promise
-from ada_verify.auditing.results import ClaimResult
+from ada_verify.auditing.results import ClaimResult, rough_count
+from ada_verify.game.contract import Values
 from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
 
@@ -41,6 +44,17 @@ _RESTART_SHARE = 0.3
 _CAUTIONS = np.array([1.5, 2.0, 2.6, 3.3, 4.2, 5.5])
 # If no event breaks the claim, they are compared at the caution with this index.
 _USUAL_CAUTION = 3
+# A doubt is clear if the same test would show a violation at this chance of a false alarm. That is its limit
+# if it is watched for ever. At any one moment, code exactly at its claim fails it far less often.
+_CLEAR_DOUBT = 0.02
+# An estimate is worth more runs if it lies this many standard errors above the claim.
+_ERRORS_TO_PURSUE = 2.5
+# So is an event that would still break the claim if the other input had given it this many times as often.
+_ONE_SIDED = 4
+# A rare outcome is worth pursuing if the calls would do had it occurred this many more times.
+_HITS_OF_LUCK = 3
+# The runs that a violation would take are sought in steps of this factor.
+_STEP = 1.5
 # A bound lies at least this many standard errors below the estimate.
 _LEAST_ERRORS = 3.0
 # An event usually shows this share of the true value.
@@ -66,6 +80,8 @@ class Rival(PrivacyConfirmation):
         # All the runs so far, as the present event and each of its alternatives would have counted them.
         self._tally: Counts = np.zeros(distinguisher.tally_size, dtype=np.int64)
         self._spare = spare
+        # How the event occurred in the search, if it was chosen there for occurring on one input only.
+        self.sighted: Counts | None = None
 
     def extend(self, calls: float) -> None:
         if self._spare and not self._promise.quadratic and self.trials >= _TRIALS_TO_TUNE:
@@ -126,6 +142,59 @@ class Rival(PrivacyConfirmation):
         margin = math.sqrt(2 * (2 - math.log(max(test.false_alarm for test in self._tests))))
         return self.forecast(caution + margin * math.sqrt(self.calls / (self.calls + max(calls, 0))))
 
+    def doubt(self) -> Doubt | None:
+        claimed = self._promise.claimed
+        if self.violated or not (self.trials or self.sighted is not None):
+            return None
+        tally = self._tally if self.sighted is None else self._tally + self.sighted
+        _, only_other, only_likelier, both = tally[:4].tolist()
+        hits, runs = (only_likelier + both, only_other + both), int(tally[:4].sum())
+        one_sided = not self._promise.quadratic and self._is_one_sided(*hits, runs)
+        if not (one_sided or (self.trials and self.forecast(_ERRORS_TO_PURSUE) > claimed)):
+            return None
+        # The tests count each run by an event that was chosen before it, so tuning cannot flatter them.
+        lenient = (replace(test, false_alarm=_CLEAR_DOUBT) for test in self._tests if test.tallies)
+        clear = any(self._bound_from(test) > claimed for test in lenient)
+        if hits[1] or self._promise.quadratic:
+            evidence = f"the estimate, {self.forecast(0.0):.3g}, lies well above the claim"
+        else:
+            evidence = f"one input gave an outcome in {hits[0]:,} of {runs:,} runs, and the other never did"
+        calls = self._calls_to_certify(tally / runs)
+        # A chance that is estimated from a few hits may well be higher, and then fewer calls would do.
+        return Doubt(evidence, clear, calls, calls * (hits[0] + 1) / (hits[0] + 1 + _HITS_OF_LUCK))
+
+    def _is_one_sided(self, likelier: int, other: int, runs: int) -> bool:
+        # A forecast puts a fraction of a hit in place of none. Scaling the counts up makes that negligible.
+        scale = MAX_CALLS // runs
+        hits = scale * likelier, scale * min(_ONE_SIDED * other, runs)
+        return bool(event_forecast(self._promise, *hits, 0, scale * runs, 0.0) > self._promise.claimed)
+
+    def _calls_to_certify(self, shares: Values) -> float:
+        """The further calls after which the bound would pass the claim, if outcomes keep to these shares."""
+        level = max(test.false_alarm for test in self._tests)
+
+        def certifies(calls: float) -> bool:
+            tally = np.rint(shares * (self.trials + calls / self.cost)).astype(np.int64)
+            return self._distinguisher.lower_bound(self._promise, tally, level) > self._promise.claimed
+
+        return least_calls(certifies, start=max(self.calls / 10, self.cost))
+
+    def calls_to_decide(self) -> float:
+        """The further calls after which this test could show a value above the claim."""
+
+        def could_show(calls: float) -> bool:
+            trials = self.trials + int(calls / self.cost)
+            return largest_certifiable(self._promise, trials, self._false_alarm) > self._promise.claimed
+
+        return least_calls(could_show, start=max(self.calls / 10, self.cost))
+
+    def limit_on_rare_outcomes(self, studied: int) -> str:
+        """How rare an outcome could hide a leak, if the search saw `studied` paired runs of its pair."""
+        chance = rarest_catchable(self._promise, self.trials, self._false_alarm, studied)
+        if chance > 1 / 2:
+            return "these runs were too few to rule out any but a gross leak"
+        return f"a leak of any size can hide in outcomes rarer than 1 run in {rough_count(1 / chance):,}"
+
     def catchable(self) -> float:
         """The claim, plus the margin between estimate and bound, plus what the event may miss."""
         claimed, estimate = self._promise.claimed, max(self.forecast(0.0), 0.0)
@@ -154,3 +223,10 @@ class Rival(PrivacyConfirmation):
             event=event,
             frequencies=shares[::-1] if distinguisher.swapped else shares,
         )
+
+
+def least_calls(enough: Callable[[float], bool], *, start: float) -> float:
+    """About the fewest calls, from `start` up, that are `enough`. It is infinite if no budget would be."""
+    options = start * _STEP ** np.arange(math.log(MAX_CALLS / start, _STEP))
+    index = bisect_left(options, True, key=enough)
+    return float(options[index]) if index < len(options) else math.inf

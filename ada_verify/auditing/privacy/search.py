@@ -22,6 +22,7 @@ import numpy as np
 from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.auditing.events.distinguishers import Distinguisher
 from ada_verify.auditing.events.learn import Learned, learn
+from ada_verify.auditing.events.normal_shift import NormalShift
 from ada_verify.auditing.events.scorecards import centred
 from ada_verify.auditing.privacy.jobs import pair_job
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
@@ -63,7 +64,7 @@ _AMPLIFIED_EFFECT = 1.25
 # When amplification has misled, the number of records that it changes is divided by this.
 _DISTRUST = 3
 # No event can be learned from fewer paired runs than this.
-_FEWEST_PAIRED_RUNS = 9
+FEWEST_PAIRED_RUNS = 9
 # A scorecard is centred on this many paired runs. The error in that loses about 1/200 of the divergence.
 _PAIRED_RUNS_TO_CENTRE = 200
 # A study makes at most this many calls. Its transcripts are all that an audit ever holds in memory.
@@ -91,6 +92,9 @@ class PrivacySearch:
         self._optimistic_totals: dict[Candidate, tuple[float, int]] = {}
         self.records_changed = min(_useful_amplification(promise), neighbourhood.most_records_changed)
         self.longest_played = 0
+        # The study with the most runs so far, and those that saw a statistic with normal noise shift.
+        self.largest_study: Study | None = None
+        self.normal_shifts: list[tuple[NormalShift, Candidate]] = []
 
     def race(self, calls: float, horizon: float, leader: Candidate | None) -> list[Study]:
         """The few finds that about `calls` calls turn up. Earlier winners join at the second rung."""
@@ -133,7 +137,8 @@ class PrivacySearch:
 
     def final(self, calls: float, horizon: float, leader: Candidate | None) -> list[Study]:
         """Study the best candidates once more, so that their events are learned on more runs."""
-        ranked = self._rung([*filter(None, [leader]), *self._favourites], calls, horizon)
+        best = [*filter(None, [leader]), *self._favourites]
+        ranked = self._rung(best or list(map(Candidate, self.neighbourhood.smallest_pairs())), calls, horizon)
         return self._finds(ranked) if ranked else []
 
     def _finds(self, ranked: list[Study]) -> list[Study]:
@@ -195,6 +200,10 @@ class PrivacySearch:
         for (candidate, paired_runs), learned in zip(sized, self._call_budget.run(jobs), strict=True):
             self.longest_played = max(self.longest_played, self._cost(candidate) // 2)
             studies.append(Study(candidate, learned, paired_runs))
+            if self.largest_study is None or paired_runs >= self.largest_study.paired_runs:
+                self.largest_study = studies[-1]
+            if learned.normal_shift:
+                self.normal_shifts.append((learned.normal_shift, candidate))
         return studies
 
     def _entrants(self, calls: float, seeded: list[Candidate]) -> list[Candidate]:
@@ -213,7 +222,7 @@ class PrivacySearch:
             # in even if it can have only a few runs.
             first_to_finish = (
                 cost == 2 * self.neighbourhood.rounds > 2 * self.longest_played
-                and cost * _FEWEST_PAIRED_RUNS <= 2 * calls
+                and cost * FEWEST_PAIRED_RUNS <= 2 * calls
             )
             if cost * self.neighbourhood.pace.entrant_runs <= calls or first_to_finish:
                 entrants.append(candidate)
@@ -225,9 +234,9 @@ class PrivacySearch:
         """Share the calls among the entrants, and rank their studies."""
         if not (entrants := list(dict.fromkeys(entrants))):
             return []
-        while len(entrants) > 1 and sum(map(self._cost, entrants)) * _FEWEST_PAIRED_RUNS > 2 * calls:
+        while len(entrants) > 1 and sum(map(self._cost, entrants)) * FEWEST_PAIRED_RUNS > 2 * calls:
             entrants.pop()
-        if sum(map(self._cost, entrants)) * _FEWEST_PAIRED_RUNS > 3 * calls:
+        if sum(map(self._cost, entrants)) * FEWEST_PAIRED_RUNS > 3 * calls:
             return []
         rare = self.neighbourhood.rare_outcome_pairs()
         rare += self.neighbourhood.edge_pairs() if self.promise.delta else []
@@ -240,7 +249,7 @@ class PrivacySearch:
             2 * min(self.neighbourhood.rounds, _LONG_PROGRAM) if self.neighbourhood.has_threshold else 1
         )
         sizes = [
-            min(max(int(share / max(self._cost(each), least_cost)), _FEWEST_PAIRED_RUNS), MOST_PAIRED_RUNS)
+            min(max(int(share / max(self._cost(each), least_cost)), FEWEST_PAIRED_RUNS), MOST_PAIRED_RUNS)
             for each, share in zip(entrants, shares, strict=True)
         ]
         # With the same seed for all, analysts that differ in nothing that matters tie, and the simplest wins.

@@ -1,7 +1,7 @@
 """Two tables as a pair of neighbours, for the one privacy audit."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import wrap
 from typing import Literal, Self
 
@@ -47,6 +47,7 @@ class GivenTables(Neighbourhood[TablePair]):
     # For tables, the survey has already screened and mutated the pairs. So one rung is enough, in which the
     # events of the best few are learned.
     pace = Pace(
+        wide_search=0.35,
         narrow_search=0.4,
         near=0.85,
         last_study=0.1,
@@ -90,6 +91,9 @@ class GivenTables(Neighbourhood[TablePair]):
     def starting_points(self, records_changed: int) -> list[Candidate]:
         return list(map(Candidate, self._pairs))
 
+    def smallest_pairs(self) -> list[TablePair]:
+        return self._pairs
+
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate:
         return parent
 
@@ -127,6 +131,9 @@ class GivenTables(Neighbourhood[TablePair]):
 
 class TableNeighbourhood(GivenTables):
     """All the pairs that the rules allow. `sample` holds the units of a user's own table, if any."""
+
+    # A given pair needs only its event to be learned, so most calls confirm. Here the pair must be found too.
+    pace = replace(GivenTables.pace, wide_search=0.75)
 
     def __init__(self, rules: TableRules, sample: Sequence[Unit] = (), *, bits: bool = False) -> None:
         self._variants = TableVariants(rules, sample)

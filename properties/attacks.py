@@ -8,7 +8,10 @@ from flint import arb, fmpq
 from hypothesis import strategies as st
 
 from ada_verify import bounds
-from ada_verify.gate.finite.boosting import expected_holdout_accuracy, keep_rate
+from ada_verify.bounds.sampling import LEAST_KEEP_RATE
+from ada_verify.gate.finite.boosting import chance_of_no_gap, expected_holdout_accuracy, keep_rate
+from ada_verify.gate.finite.numbers import Rational
+from ada_verify.gate.finite.strategies import magnitudes
 from ada_verify.gate.harness.accuracy import named_contest
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_least, at_most, equal, exactly
@@ -41,14 +44,38 @@ def wacky_boost_on_exact_answers(n: int, d: int) -> Mean:
     return Mean(quantity="E[holdout accuracy]", draw=accuracy, relation="=", bound=expected)
 
 
-@exactly("wacky-boost", examples=8, n=st.integers(1_000, 2_500), ratio=st.sampled_from([1, 10, 3, 42]))
+@exactly("wacky-boost", examples=30, n=st.integers(4, 400), known=[{"n": n} for n in range(4, 16)])
+def wacky_boost_keeps_features(n: int) -> Comparison:
+    """From four records on, the exact chance that a feature is kept is at least 1/2048."""
+    return at_least("P[a feature is kept]", keep_rate(n), fmpq(*LEAST_KEEP_RATE.as_integer_ratio()))
+
+
+@exactly(
+    "wacky-boost",
+    examples=10,
+    d=st.integers(0, 200_000),
+    delta=magnitudes(-9, 0),
+    known=[{"d": 0, "delta": fmpq(1, 2)}],
+)
+def wacky_boost_on_four_records(d: int, delta: Rational) -> list[Comparison]:
+    """On four records, the exact chance of a gap below 0.49 is within its bound at every d, and at most
+    delta once d is c max(n, log(1/delta))."""
+    enough = math.ceil(bounds.wacky_boost_enough(n=4, delta=delta))
+    bound = bounds.wacky_boost_failure.enclose(n=4, d=d, p=keep_rate(4))
+    return [
+        at_most("P[gap < 0.49]", chance_of_no_gap(4, d, fmpq(49, 100)), bound),
+        at_most("P[gap < 0.49]", chance_of_no_gap(4, enough, fmpq(49, 100)), delta),
+    ]
+
+
+@exactly("wacky-boost-limit", examples=8, n=st.integers(1_000, 2_500), ratio=st.sampled_from([1, 10, 3, 42]))
 def wacky_boost_curve(n: int, ratio: int) -> Comparison:
     """As n grows with d/n fixed, that exact accuracy stays within 1/sqrt(n) of the limiting curve."""
     distance = abs(expected_holdout_accuracy(n, ratio * n) - bounds.wacky_boost_accuracy.enclose(ratio=ratio))
     return at_most("the distance from the curve", distance, 1 / arb(n).sqrt())
 
 
-@exactly("wacky-boost", examples=5, extra=st.integers(0, 100))
+@exactly("wacky-boost-limit", examples=5, extra=st.integers(0, 100))
 def wacky_boost_constant(extra: int) -> Comparison:
     """From d/n = c on, the curve is at least 0.49 above the true accuracy of 1/2."""
     accuracy = bounds.wacky_boost_accuracy.enclose(ratio=bounds.wacky_boost_constant.enclose() + extra)

@@ -10,6 +10,8 @@ READING_ORDER = (
     "probability.concentration",
     "baselines.naive_answers",
     "baselines.wacky_boost",
+    "baselines.wacky_boost_finite",
+    "baselines.wacky_boost_limit",
     "information.gaussian_kl",
     "gaussian.lemma_2_kl",
     "gaussian.lemma_6_privacy",

@@ -20,6 +20,7 @@ from .information.chain_rule import loss
 from .information.finite_kl import finite_kl, kl, kl_term
 from .information.likelihood import entropy, kl_by_log_ratio
 from .information.pinsker import total_variation
+from .probability import fair_bits
 from .probability import finite_supports as finite
 from .probability.azuma import W, records_from, steady, surplus
 from .probability.normal_tail import miss_factor
@@ -335,7 +336,7 @@ shorthand(
 )
 shorthand(
     "vote",
-    [votes.Y, n, i],
+    [fair_bits.Y, n, i],
     votes.vote,
     r"\mathrm{vote}_{#2}\left(#0\right)",
     "The vote on record i of a feature whose agreements with the labels are Y: 1 if it is kept and right, "
@@ -343,12 +344,14 @@ shorthand(
 )
 shorthand(
     "agreement",
-    [votes.Y, n],
+    [fair_bits.Y, n],
     votes.share,
     r"\mathrm{share}\left(#0\right)",
     "The share of the n labels with which a feature agrees, when Y(i) = 1 marks an agreement.",
 )
-shorthand("fair_bit", [], votes.FAIR_BIT, r"\mathrm{bit}", "A fair bit: 0 or 1, each with probability 1/2.")
+shorthand(
+    "fair_bit", [], fair_bits.FAIR_BIT, r"\mathrm{bit}", "A fair bit: 0 or 1, each with probability 1/2."
+)
 shorthand(
     "coin",
     [p],

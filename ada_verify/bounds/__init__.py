@@ -29,7 +29,9 @@ from ada_verify.bounds.sampling import (
     splitting_error,
     wacky_boost_accuracy,
     wacky_boost_constant,
+    wacky_boost_enough,
     wacky_boost_error,
+    wacky_boost_failure,
     wacky_boost_features,
 )
 from ada_verify.bounds.sharp import (
@@ -94,6 +96,8 @@ __all__ = [
     "transfer_probability",
     "wacky_boost_accuracy",
     "wacky_boost_constant",
+    "wacky_boost_enough",
     "wacky_boost_error",
+    "wacky_boost_failure",
     "wacky_boost_features",
 ]

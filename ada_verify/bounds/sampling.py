@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ada_verify.bounds.formula import Formula
-from ada_verify.kernel.syntax import Phi, exp, floor, log, phi, reals, sqrt
+from ada_verify.kernel.syntax import Phi, exp, floor, larger, log, phi, reals, sqrt
 from ada_verify.kernel.terms import as_term
 
 n, k, alpha, beta, mean, level, rate, ratio = reals("n k alpha beta mean level rate ratio")
@@ -32,3 +32,10 @@ wacky_boost_constant = Formula([], as_term(Fraction("42.24")))
 # number of features that gives a gap of 0.49 with probability 1 - delta.
 wacky_boost_error = Formula([n, d, p], exp(-2 * d * p / n), [n > 0, d >= 0, p >= 0])
 wacky_boost_features = Formula([n, p, delta], n * log(100 / delta) / (2 * p), [n > 0, p > 0, delta > 0])
+
+# The chance that it misses that gap, and a number of features in the lecture's form that makes this delta.
+wacky_boost_failure = Formula([n, d, p], exp(n * log(2) - d * p**2 / 100), [n > 0, d >= 0, p >= 0])
+wacky_boost_enough = Formula([n, delta], 720_000_000 * larger(n, log(1 / delta)), [n > 0, delta > 0])
+
+# On four records or more, Wacky Boost keeps a feature with at least this probability.
+LEAST_KEEP_RATE = Fraction(1, 2048)

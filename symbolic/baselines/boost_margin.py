@@ -1,30 +1,36 @@
-"""The margin of Wacky Boost's vote on one of its own records, built up one feature at a time."""
+"""The margin of Wacky Boost's vote on its own records, built up one feature at a time."""
 
 from ada_verify.proofs.language import REAL, UNIT, Operand, Reason, Term, Theorem, alike, at, at_most
-from ada_verify.proofs.language import averaged, by_induction, calculate, chance, change_order, clip, define
-from ada_verify.proofs.language import equal, equals, exp, expect, first, fn, for_all, forall, functions
-from ada_verify.proofs.language import identity, implies, index, indicator, laws, natural, nested, pair
-from ada_verify.proofs.language import recursion, replaced, second, show, sqrt, suppose, theorem, total, use
+from ada_verify.proofs.language import averaged, both, by_induction, calculate, chance, change_order, clip
+from ada_verify.proofs.language import conjuncts, define, equal, equals, exp, expect, first, fn, for_all
+from ada_verify.proofs.language import forall, functions, implies, index, indicator, natural, nested, pair
+from ada_verify.proofs.language import recursion, replaced, second, show, suppose, theorem, total, use
 from ada_verify.proofs.language import variable, where, written_out
 
 from ..definitions import counting, iid, on_sample, update
+from ..probability.fair_bits import FAIR_BIT, HALF, Y
 from ..probability.finite_supports import mean_of_toss
 from ..probability.independent_draws import in_parts
+from ..probability.inequalities import product_of_exponentials, times
 from ..probability.resampling import draw_by_draw, one_more_record
-from ..variables import a, i, j, n, r, u
-from .feature_votes import (
-    FAIR_BIT,
-    HALF,
-    Y,
-    agrees,
-    columns,
-    is_kept,
-    keep_rate,
-    rate,
-    vote,
-    vote_moment,
+from ..probability.subsets import weights
+from ..variables import b, i, j, n, r, rate, u
+from .feature_votes import agrees, columns, is_kept, vote
+from .boost_rule import (
+    LABELLED,
+    D,
+    X,
+    agreements,
+    boost_is_right,
+    d,
+    features,
+    kept,
+    label,
+    ones,
+    random_labels,
+    record,
+    voters,
 )
-from .boost_rule import LABELLED, D, X, agreements, d, features, kept, label, random_labels, record
 
 _query = variable("q", functions(LABELLED, UNIT))
 
@@ -135,13 +141,30 @@ def one_more_vote() -> list[Reason]:
     return [show(has_bit_labels(D, n), labels, has_bit_labels), added]
 
 
+@theorem(
+    "A wrong prediction has no positive margin",
+    given=[index(i, n), has_bit_labels(D, n)],
+    shows=1 - boost_is_right(D, n, d)(D(i)) <= indicator(margin(D, n, d, i) <= 0),
+)
+def wrong_has_no_margin() -> list[Reason]:
+    its_ones = fn(record, ones)(D(i))
+    counted = averaged(equal(margin(D, n, d, i), label_sign * (2 * its_ones - voters)), [(j, d)], margin)
+    return [counted, use(at(written_out(show(has_bit_labels(D, n)), has_bit_labels), i)), boost_is_right]
+
+
+weighted_votes = total(i, n, weights(i) * vote)
+
+
+def _margins(sample: Term, count: Operand) -> Term:
+    return total(i, n, weights(i) * margin(sample, n, count, i))
+
+
 def is_low(sample: Term, count: Operand, level: Term) -> Term:
-    return ~has_bit_labels(sample, n) | (margin(sample, n, count, i) <= level)
+    return ~has_bit_labels(sample, n) | (_margins(sample, count) <= level)
 
 
 def _rarely_low(count: Operand, level: Term) -> Term:
-    probability = chance(D, iid(random_labels(count), n), is_low(D, count, level))
-    return probability <= exp(rate * level + count * (-2 * keep_rate(n) / n))
+    return chance(D, iid(random_labels(count), n), is_low(D, count, level)) <= exp(rate * level + count * b)
 
 
 @theorem(
@@ -194,21 +217,26 @@ def labels_are_bits() -> list[Reason]:
     ]
 
 
+_moment_is_small = expect(Y, columns, exp(-rate * weighted_votes)) <= exp(b)
+
+
 @theorem(
-    "The margin on a record is rarely low",
-    given=[counting(n), natural(d), index(i, n)],
+    "Chernoff's bound for a weighted sum of margins",
+    given=[counting(n), natural(d), rate >= 0, _moment_is_small],
     shows=_rarely_low(d, u),
 )
-def margin_is_high() -> list[Reason]:
-    per_feature = -2 * keep_rate(n) / n
-
+def margins_are_high() -> list[Reason]:
     def step(m: Term, earlier: Theorem) -> list[Reason]:
         fewer, more = iid(random_labels(m), n), iid(random_labels(m + 1), n)
-        low, was_low = is_low(D, m + 1, u), is_low(X, m, u - vote)
+        low, was_low = is_low(D, m + 1, u), is_low(X, m, u - weighted_votes)
         tests = fn(D, clip(indicator(low))), fn([X, Y], clip(indicator(was_low)))
         with suppose(fn(d, _extends)(m), each=[D, X, Y]) as scope:
-            added = where(one_more_vote.proof, d=m)
-            bounded = scope.close(show(tests[0](D) <= tests[1](X, Y), added, scope.supposed))
+            with suppose(has_bit_labels(X, n)) as labelled:
+                with suppose(index(i, n), each=[i]) as each_record:
+                    each = each_record.close(one_more_vote(d=m))
+                summed = averaged(equal(_margins(D, m + 1), _margins(X, m) + weighted_votes), [(i, n)], each)
+                added = labelled.close(both(conjuncts(use(at(each, 0)))[0], summed))
+            bounded = scope.close(show(tests[0](D) <= tests[1](X, Y), added))
         compared = in_parts(
             for_all([_query], one_more_feature(d=m)),
             bounded,
@@ -227,47 +255,30 @@ def margin_is_high() -> list[Reason]:
             at_most(swapped.conclusion.args[1], compared, swapped),
             equals(by_column, over=[(Y, columns), (X, fewer)]),
         )
-        so_far, factor = rate * u + m * per_feature, exp(-rate * vote)
-        product = calculate(
-            exp(rate * (u - vote) + m * per_feature),
-            equals(
-                exp(so_far + -rate * vote),
-                identity(rate * (u - vote) + m * per_feature, so_far + -rate * vote),
-            ),
-            equals(exp(so_far) * factor, where(laws.EXP_OF_SUM, a=so_far, b=-rate * vote)),
-        )
+        so_far, factor = rate * u + m * b, exp(-rate * weighted_votes)
+        product = product_of_exponentials(rate * (u - weighted_votes) + m * b, so_far, -rate * weighted_votes)
         whole = calculate(
             chance(D, more, low),
             at_most(by_column, apart, why="the last feature's agreements Y are independent of all else"),
             at_most(
                 exp(so_far) * expect(Y, columns, factor),
-                at(earlier, u - vote),
+                at(earlier, u - weighted_votes),
                 product,
                 over=[(Y, columns)],
                 why="the induction hypothesis",
             ),
-            at_most(
-                exp(so_far) * exp(per_feature),
-                _scaled(vote_moment(), a=expect(Y, columns, factor), r=exp(per_feature), u=exp(so_far)),
-            ),
-            equals(
-                exp(rate * u + (m + 1) * per_feature),
-                where(laws.EXP_OF_SUM, a=so_far, b=per_feature),
-                identity(so_far + per_feature, rate * u + (m + 1) * per_feature),
-            ),
+            at_most(exp(so_far) * exp(b), times(exp(so_far), show(_moment_is_small))),
+            equals(exp(rate * u + (m + 1) * b), product_of_exponentials(rate * u + (m + 1) * b, so_far, b)),
             why="add one feature",
         )
         return [for_all([u], whole)]
 
-    samples, start = iid(random_labels(0), n), exp(rate * u + 0 * per_feature)
-    positive = show(rate > 0, show(1 + 2 / sqrt(n) > 1))
-    at_least_one = show(
-        implies(u >= 0, start >= 1), show(implies(u >= 0, rate * u + 0 * per_feature >= 0), positive)
-    )
+    samples, start = iid(random_labels(0), n), exp(rate * u + 0 * b)
+    at_least_one = show(implies(u >= 0, start >= 1), show(implies(u >= 0, rate * u + 0 * b >= 0)))
     no_votes = averaged(
         chance(D, samples, is_low(D, 0, u)) <= chance(D, samples, ~has_bit_labels(D, n)) + start,
         [(D, samples)],
-        recursion(margin(D, n, 0, i), margin),
+        averaged(equal(_margins(D, 0), 0), [(i, n)], recursion(margin(D, n, 0, i), margin)),
         at_least_one,
     )
     base = for_all([u], show(_rarely_low(0, u), no_votes, labels_are_bits(d=0)))
@@ -279,8 +290,3 @@ def margin_is_high() -> list[Reason]:
             u,
         )
     ]
-
-
-@theorem("A positive factor keeps an inequality", given=[a <= r, u > 0], shows=u * a <= u * r)
-def _scaled() -> list[Reason]:
-    return []

@@ -1,31 +1,17 @@
-"""One feature of Wacky Boost: how often it is kept, and how its vote on one record leans."""
+"""One feature of Wacky Boost: when it is kept, and how its vote on one record leans."""
 
-from fractions import Fraction
+from ada_verify.proofs.language import Reason, Term, as_term, at_most, averaged, calculate, clip, define
+from ada_verify.proofs.language import equal, equals, exp, expect, fn, index, indicator, laws, log, note, show
+from ada_verify.proofs.language import sqrt, theorem, use
 
-from ada_verify.proofs.language import REAL, Operand, Reason, Term, Theorem, alike, as_term, at_most, averaged
-from ada_verify.proofs.language import by_induction, calculate, chance, clip, define, equal, equals, exp
-from ada_verify.proofs.language import expect, fn, functions, implies, index, indicator, laws, log, natural
-from ada_verify.proofs.language import note, recursion, show, sqrt, theorem, total, use, variable
-
-from ..definitions import counting, iid, on_sample, update
+from ..definitions import counting, iid, on_sample
 from ..probability.exponential import tangent_line
-from ..probability.finite_supports import added_up, coin, mean_of_toss, tossed
+from ..probability.fair_bits import FAIR_BIT, HALF, Y, is_one
 from ..probability.independent_draws import exchangeable
-from ..probability.resampling import draw_by_draw, one_more_record
 from ..variables import a, i, m, n, p, r
 
-HALF = Fraction(1, 2)
-FAIR_BIT = tossed(HALF)
-
-
-def fair_masses() -> list[Theorem]:
-    """A statement about fair bits is defined because their masses add up to 1."""
-    return added_up(coin(HALF))
-
-
 # Y(i) is 1 if the feature agrees with the label of record i.
-Y = variable("Y", functions(REAL, REAL))
-agrees = fn(r, clip(indicator(equal(r, 1))))
+agrees = is_one
 columns = iid(FAIR_BIT, n)
 
 
@@ -40,39 +26,6 @@ keep_rate = define("keep_rate", [n], expect(Y, columns, is_kept))
 # The vote on record i is 1 if it is right, -1 if it is wrong, and 0 if the feature is not kept.
 vote = is_kept * (2 * agrees(Y(i)) - 1)
 edge = 2 / sqrt(n)
-
-
-def _always_agrees(count: Operand) -> Term:
-    return chance(Y, iid(FAIR_BIT, count), total(i, count, agrees(Y(i))) >= count)
-
-
-@theorem("A feature may agree with every label", given=[natural(n)], shows=_always_agrees(n) > 0)
-def may_always_agree() -> list[Reason]:
-    def step(m: Term, _: Theorem) -> list[Reason]:
-        last = draw_by_draw(_always_agrees(m + 1), one_more_record(P=FAIR_BIT, n=m))
-        count = fn(r, total(i, m + 1, agrees(update(Y, m, r)(i))))
-        earlier = alike(total(i, m, agrees(update(Y, m, 1)(i))), total(i, m, agrees(Y(i))), update)
-        one_more = show(equal(count(1), total(i, m, agrees(Y(i))) + 1), recursion(count(1)), earlier, update)
-        halved = averaged(
-            _always_agrees(m) / 2 <= last.conclusion.args[1],
-            [(Y, iid(FAIR_BIT, m))],
-            mean_of_toss(a=HALF, v=fn(r, indicator(count(r) >= m + 1))),
-            one_more,
-            why="one more agreement has probability 1/2",
-        )
-        return [last, halved]
-
-    empty = recursion(total(i, 0, agrees(Y(i))))
-    base = averaged(equal(_always_agrees(0), 1), [(Y, iid(FAIR_BIT, 0))], empty)
-    return [by_induction(_always_agrees(n) > 0, n, base=[base], step=step)]
-
-
-@theorem("On four records or more, a feature may be kept", given=[counting(n, 4)], shows=keep_rate(n) > 0)
-def may_be_kept() -> list[Reason]:
-    count = total(i, n, agrees(Y(i)))
-    enough = show(implies(count >= n, is_often(count / n)), show(1 / sqrt(n) <= HALF))
-    compared = averaged(_always_agrees(n) <= keep_rate(n), [(Y, columns)], enough, keep_rate, on_sample)
-    return [compared, may_always_agree()]
 
 
 @theorem(

@@ -13,7 +13,6 @@ from ada_verify.proofs.language import expect, first, floor, fn, for_all, forall
 from ada_verify.proofs.language import indicator, larger, log, make, natural, nested, pairs, refutation
 from ada_verify.proofs.language import second, show, sqrt, suppose, theorem, total, variable
 
-from ..baselines.feature_votes import FAIR_BIT, HALF, fair_masses
 from ..baselines.sample_splitting import splitting
 from ..baselines.boost_rule import (
     LABELLED,
@@ -41,6 +40,7 @@ from ..definitions import (
 )
 from ..probability.azuma import records_from
 from ..probability.draws import mean_of_constant
+from ..probability.fair_bits import FAIR_BIT, HALF, fair_masses
 from ..probability.finite_supports import added_up, for_each, mean_of_toss
 from ..sources import LECTURE
 from ..variables import a, c, delta, i, j, k, n, v

@@ -126,6 +126,8 @@ IN_FLOATS = {
     ),
     "transfer_probability": lambda beta, delta, c, d: where(c > 0 and d > 0, beta / c + delta / d),
     "wacky_boost_error": lambda n, d, p: where(n > 0 and d >= 0 and p >= 0, exp(-2 * d * p / n)),
+    "wacky_boost_failure": lambda n, d, p: where(n > 0 and d >= 0 and p >= 0, 2**n * exp(-d * p * p / 100)),
+    "wacky_boost_enough": lambda n, delta: where(n > 0, 7.2e8 * max(n, -log(delta))),
     "wacky_boost_features": lambda n, p, delta: where(n > 0 and p > 0, n * log(100 / delta) / (2 * p)),
     "pure_transfer_error": lambda n, alpha, epsilon, eta: where(
         epsilon >= 0 and eta <= 1, alpha + exp(epsilon) - 1 + sqrt(-2 * log(eta) / n)

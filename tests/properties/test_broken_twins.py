@@ -178,6 +178,8 @@ TWINS = {
     "pure-transfer-for-laplace-noise": altered(Laplace, scale=lambda scale: 4 * scale),
     "reconstruction-overfits": scaled("reconstruction_value", "0.95"),
     "wacky-boost-on-exact-answers": method(Empirical, "answer", knows_the_population),
+    "wacky-boost-keeps-features": swapped("LEAST_KEEP_RATE", Fraction(1, 127)),
+    "wacky-boost-on-four-records": scaled("wacky_boost_failure", "0.05"),
     "wacky-boost-curve": scaled("wacky_boost_accuracy", "0.95"),
     "wacky-boost-constant": scaled("wacky_boost_constant", "0.999"),
     "wacky-boost-training-error": scaled("wacky_boost_error", "0.49"),

@@ -33,10 +33,10 @@ VERDICTS = {
         kl-nonnegative kl-asymmetric pinsker pinsker-expectation chain-rule data-processing markov
         union-bound hoeffding-lemma hoeffding nonadaptive-bound reconstruction clipping theorem-1 lemma-7
         theorem-5 sample-splitting transfer-approx transfer-pure gaussian-rate centred-generalisation
-        tail-bound gap-moment centred-bound wacky-boost-finite vault-sound ladder-bound
-        alignment concentrated-privacy private-generalisation
+        tail-bound gap-moment centred-bound wacky-boost wacky-boost-limit wacky-boost-finite
+        vault-sound ladder-bound alignment concentrated-privacy private-generalisation
         """,
-    "cited": "wacky-boost lower-bound multiplicative-weights",
+    "cited": "lower-bound multiplicative-weights",
     "refuted": """
         gaussian-max-as-written pinsker-as-written answers-in-range-as-written lemma-3-step-pointwise
         wacky-boost-as-written nonadaptive-sketch-as-written splitting-as-written
@@ -274,8 +274,10 @@ GUARDIANS = {
     "transcript_mu": "tail-bound",
     "transfer_error": "transfer-approx",
     "transfer_probability": "transfer-approx",
-    "wacky_boost_accuracy": "wacky-boost",
-    "wacky_boost_constant": "wacky-boost",
+    "wacky_boost_accuracy": "wacky-boost-limit",
+    "wacky_boost_constant": "wacky-boost-limit",
+    "wacky_boost_enough": "wacky-boost",
+    "wacky_boost_failure": "wacky-boost",
     "wacky_boost_error": "wacky-boost-finite",
     "wacky_boost_features": "wacky-boost-finite",
     # These are parts of larger formulas, which change with them.

@@ -48,8 +48,15 @@ def chance_of_gap(n: int, d: int, gap: Rational) -> Rational:
 
     At these sizes a kept feature agrees with every label. With none kept, the prediction is constant.
     """
+    return 1 - (1 - keep_rate(n)) ** d * _no_gap_by_luck(n, gap)
+
+
+def chance_of_no_gap(n: int, d: int, gap: Rational) -> arb:
+    """One minus that, enclosed, so that d may be in the billions."""
+    return arb(1 - keep_rate(n)) ** d * _no_gap_by_luck(n, gap)
+
+
+def _no_gap_by_luck(n: int, gap: Rational) -> Rational:
     if n > 4:
         raise ValueError(f"n must be at most 4, not {n}")
-    none_kept = (1 - keep_rate(n)) ** d
-    by_luck = probability(binomial(n, _HALF), lambda ones: abs(fmpq(ones, n) - _HALF) >= gap)
-    return 1 - none_kept * (1 - by_luck)
+    return probability(binomial(n, _HALF), lambda ones: abs(fmpq(ones, n) - _HALF) < gap)

@@ -162,6 +162,8 @@ class QueryAudit(Audit):
             yield "--error and --min-answers had no effect: they apply only to --alpha and --beta."
         if self.hostile and "accuracy" in names and not self.game.leaderboard:
             yield "--hostile had no effect on accuracy: a hostile query has no true value."
+        if "accuracy" in names and not self.game.scoring.is_bounded:
+            yield "Analysts were only as sure as earlier scores warranted. Wild guesses can do worse."
         if names == {"accuracy"} and (self.bits or self.game.neighbours != "replace"):
             yield "--bits and --neighbours had no effect: they do not apply to --alpha and --beta."
 

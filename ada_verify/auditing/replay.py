@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ada_verify.auditing.accuracy.claim_audit import AccuracyConfirmation, AccuracyEvidence
+from ada_verify.auditing.accuracy.claim_audit import AccuracyConfirmation, AccuracyEvidence, beyond_reach
 from ada_verify.auditing.accuracy.coverage import Coverage
 from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
 from ada_verify.auditing.claim_audit import ClaimAudit, Steps
@@ -186,7 +186,7 @@ class ReplayAudit(ClaimAudit):
     def _vacuous(self) -> str | None:
         (confirmation,) = self._confirmations
         if isinstance(confirmation, AccuracyConfirmation):
-            return self._coverage.doubt()
+            return beyond_reach(self.promise, confirmation.game) or self._coverage.doubt()
         return None if self._depends or confirmation.lower_bound() > 0 else NO_DEPENDENCE
 
     def _neighbours_tried(self) -> str | None:

@@ -30,6 +30,8 @@ class ScoringRule(ABC):
     note = ""
     # Whether it is a mean over the rows of a value in [0, 1], as the built-ins' promises assume.
     is_bounded_mean = True
+    # No analyst can drive an exact score further than this from the truth.
+    largest_overfit = 1.0
     # The shares of 1s among the labels that a search tries.
     balances: tuple[float, ...] = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
 
@@ -64,8 +66,19 @@ class ScoringRule(ABC):
         return 1 - score if self.is_loss else score
 
     def rejects(self, score: float, truth: float) -> bool:
-        """Whether this score turns a malformed submission away, as the worst possible one does."""
-        return score == self.from_loss(1.0)
+        """Whether this score turns a malformed submission away.
+
+        For a loss, a board may charge what it likes for an invalid row. Otherwise the score must be 0.
+        """
+        return score > truth if self.is_loss else score == 0
+
+    def largest_extra_loss(self, unit: float) -> float:
+        """How much more an extreme prediction can cost on a 1 than on a 0, with the score exact to `unit`."""
+        return 0.0
+
+    def with_extra_loss(self, extra: Values) -> Predictions:
+        """The predictions that cost this much more on a 1 than on a 0, up to `largest_extra_loss`."""
+        raise NotImplementedError(f"no prediction has an extra loss under {self.name}")
 
 
 class AccuracyScore(ScoringRule):
@@ -98,6 +111,13 @@ class BrierScore(ScoringRule):
         squares = float(np.einsum("i,i", valid, valid))
         return (squares - 2 * balance * float(valid.sum()) + balance * len(valid) + n - len(valid)) / n
 
+    def largest_extra_loss(self, unit: float) -> float:
+        """The loss is about the square of this, and a float keeps 53 bits of it."""
+        return 2**25 * math.sqrt(unit)
+
+    def with_extra_loss(self, extra: Values) -> Predictions:
+        return (1 - extra) / 2
+
 
 class LogLoss(ScoringRule):
     """In natural logarithms. It has no bound, so wild enough guesses are far off on any sample.
@@ -113,6 +133,10 @@ class LogLoss(ScoringRule):
     note = "a lower log-loss counts as a higher answer; 0s and 1s are sent as 0.27 and 0.73"
     _WRONG = math.log1p(math.e)
     _CLIP = 1e-15
+    # No analyst is surer of a label than this, since a float cannot come much closer to 1.
+    SUREST = 1 - _CLIP
+    # The surest guesses, all of them right, score 0 on the sample and this much on fresh labels.
+    largest_overfit = -math.log(_CLIP) / 2
 
     def predictions(self, table: Values, stake: float = 1.0) -> Predictions:
         exponent = stake - 2 * stake * table
@@ -135,9 +159,11 @@ class LogLoss(ScoringRule):
     def share_right(self, score: float) -> float:
         return self._WRONG - score
 
-    def rejects(self, score: float, truth: float) -> bool:
-        """There is no worst loss, so a board may charge as much for a wrong row as it likes."""
-        return score > truth
+    def largest_extra_loss(self, unit: float) -> float:
+        return 700.0  # A probability below exp(-700) is too small for a float.
+
+    def with_extra_loss(self, extra: Values) -> Predictions:
+        return np.asarray(1 / (1 + np.exp(extra)))
 
 
 class AreaUnderCurve(ScoringRule):
@@ -145,6 +171,7 @@ class AreaUnderCurve(ScoringRule):
 
     name = "auc"
     is_bounded_mean = False
+    largest_overfit = 0.5
     # With a rare class it rests on a few rows, and is far off on any sample.
     balances = (0.5,)
     note = "a vote ranks the rows by their scores"

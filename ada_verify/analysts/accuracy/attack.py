@@ -10,10 +10,12 @@ from ada_verify.analysts.accuracy.grammar import (
     Ask,
     Block,
     BoardProbe,
+    Cancel,
     Constant,
     Digits,
     Divide,
     Drop,
+    Extreme,
     Feature,
     Flip,
     Keep,
@@ -29,7 +31,7 @@ from ada_verify.analysts.accuracy.grammar import (
 )
 from ada_verify.analysts.accuracy.interpreter import Interpreter
 from ada_verify.analysts.accuracy.populations import OnCube, OnLabels, OnRows, OnUniverse, Setting, points_in
-from ada_verify.analysts.accuracy.printing import program_lines
+from ada_verify.analysts.accuracy.printing import noise_fault, program_lines
 from ada_verify.game.loop import Questions, View
 from ada_verify.game.scoring import ACCURACY, ScoringRule
 
@@ -73,7 +75,12 @@ class Attack:
 
     @property
     def is_hostile(self) -> bool:
-        return any(isinstance(part, Malformed) for part in walk(self.program))
+        return any(isinstance(part, Malformed | Extreme) for part in walk(self.program))
+
+    @property
+    def noise_fault(self) -> str | None:
+        """What is wrong with the noise that this attack cancels, if it cancels any."""
+        return next((noise_fault(part) for part in walk(self.program) if isinstance(part, Cancel)), None)
 
     @property
     def length(self) -> int:

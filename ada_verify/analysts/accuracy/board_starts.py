@@ -1,5 +1,6 @@
 """Where a search starts on a leaderboard: the order of its rows, malformed submissions, and its feedback."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
@@ -13,6 +14,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Ask,
     Block,
     Decode,
+    Extreme,
     Fault,
     Feature,
     Fit,
@@ -23,6 +25,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Read,
     Remember,
     Repeat,
+    Solve,
     Vote,
 )
 from ada_verify.analysts.accuracy.populations import OnLabels
@@ -35,6 +38,8 @@ _ROUND_WIDTHS = (50, 100, 10, 5, 25, 20, 64, 128, 250, 256, 500, 512)
 _RARER_WIDTHS = (40, 60, 75, 80, 125, 150, 200, 1000, 1024)
 # A cycle of labels up to this long is written out row by row.
 _SHORT_PERIOD = 16
+# Extreme predictions are sized for scores that are rounded, or noisy, to each of these steps.
+_SCORE_STEPS = (0.01, 0.1, 1e-3, 1.0, 1e-5)
 
 
 def decoding_shapes(game: Game) -> Iterator[Attack]:
@@ -47,6 +52,14 @@ def decoding_shapes(game: Game) -> Iterator[Attack]:
         )
     # A board with slight noise shows many digits, but the last are useless. Try smaller batches too.
     yield from (named.decoding(game, Decode(rows)) for rows in (20, 10, 5, 2))
+
+
+def extreme_shapes(game: Game) -> Iterator[Attack]:
+    """For a board that does not check its predictions. A label must move the score by more than one step."""
+    for step in _SCORE_STEPS:
+        unit = 2.0 ** math.ceil(math.log2(1.05 * step * game.n))
+        if unit <= game.scoring.largest_extra_loss(unit):
+            yield named.on_board(game, (Repeat((Ask(Extreme(unit)), Solve()), leave=1),))
 
 
 def row_orders(game: Game) -> list[Probe]:

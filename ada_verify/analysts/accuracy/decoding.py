@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ada_verify.analysts.accuracy.grammar import Decode
+from ada_verify.analysts.accuracy.grammar import Decode, Extreme
 from ada_verify.game.contract import Values
 from ada_verify.game.scoring import AreaUnderCurve, Predictions, ScoringRule
 
@@ -65,6 +65,31 @@ class LossDecoder:
     def _rows_that_fit(self) -> int:
         least_weight = 1.01 * self._n * (self._step or _DOUBLE_STEP)
         return max(1, 1 + math.floor(math.log2(self._top_weight() / least_weight)))
+
+
+class ExtremeDecoder:
+    """For a mean loss on a board that takes any prediction. The weights start above the score's rounding."""
+
+    def __init__(self, rule: ScoringRule, n: int) -> None:
+        self._rule, self._n = rule, n
+        self._told, self._batch, self._unit, self._on_zeros = 0, 0, 1.0, 0.0
+
+    def next_predictions(self, probe: Extreme) -> Predictions:
+        that_fit = 1 + math.floor(math.log2(self._rule.largest_extra_loss(probe.unit) / probe.unit))
+        self._batch, self._unit = min(probe.rows, that_fit, self._n - self._told), probe.unit
+        predictions = np.full(self._n, 0.5)
+        weights = probe.unit * 2.0 ** np.arange(self._batch)
+        predictions[self._told : self._told + self._batch] = self._rule.with_extra_loss(weights)
+        self._on_zeros = self._rule.on_sample(predictions, np.zeros(self._n, dtype=np.int64))
+        return predictions
+
+    def record(self, score: float, evidence: Values) -> None:
+        """Write 1 or -1 into `evidence` for each label of the last batch."""
+        if math.isfinite(units := (score - self._on_zeros) * self._n / self._unit):
+            number = min(max(round(units), 0), 2**self._batch - 1)
+            for place in range(self._batch):
+                evidence[self._told + place] = 1 if number >> place & 1 else -1
+            self._told += self._batch
 
 
 class RankDecoder:

@@ -18,6 +18,7 @@ MAX_SERIES = 1023
 MAX_CYCLE = 64
 MAX_GROUPS = 128
 MAX_FIELD_NAME = 400
+MAX_KNOWN_ROUNDS = 20_000
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -146,7 +147,20 @@ class Malformed:
         return self.fault == "short" and self.rows == n - 1
 
 
-BoardProbe: TypeAlias = Weighing | Decode | Calibrated | Pattern | Grouped | Malformed
+@node
+class Extreme:
+    """Predictions so extreme that a 1 in the j-th of the next rows costs `unit` * 2^j more than a 0.
+
+    The score then spells those labels above any rounding or noise. It is far off on any board, so it is not
+    judged. Under a score that no prediction can drive that far, this is a `Decode`.
+    """
+
+    unit: Annotated[float, Field(ge=1e-9, le=1e15)]
+    rows: Annotated[int, Field(ge=1, le=53)] = 53
+    kind: Literal["extreme"] = field(default="extreme", repr=False)
+
+
+BoardProbe: TypeAlias = Weighing | Decode | Extreme | Calibrated | Pattern | Grouped | Malformed
 Probe: TypeAlias = Constant | Feature | Vote | Flip | Digits | Kept | BoardProbe
 
 
@@ -257,6 +271,50 @@ class Read:
         return self.count if is_scored and self.count and self.count <= MAX_GROUPS else 0
 
 
+@node
+class KnownNoise:
+    """Every run has this noise in each round, so it can be learned in advance."""
+
+    by_round: Annotated[tuple[float, ...], Field(max_length=MAX_KNOWN_ROUNDS)]
+    kind: Literal["known noise"] = field(default="known noise", repr=False)
+
+
+@node
+class RepeatingNoise:
+    """A draw serves `hold` rounds, and the first `shift` fewer. The draws repeat after `period` of them."""
+
+    period: Annotated[int, Field(ge=1, le=MAX_K)] | None = None
+    hold: Annotated[int, Field(ge=1, le=MAX_K)] = 1
+    shift: Annotated[int, Field(ge=0, le=MAX_K)] = 0
+    kind: Literal["repeating noise"] = field(default="repeating noise", repr=False)
+
+    def draw_in(self, round_index: int) -> int:
+        draw = (round_index + self.shift) // self.hold
+        return draw % self.period if self.period else draw
+
+
+@node
+class SteadyNoise:
+    """Where the noise of the rounds on either side agrees within `tolerance`, a round has their mean.
+
+    With `on_demand`, a `Digits` query keeps the last noise measured, until that gives an impossible answer.
+    """
+
+    tolerance: Annotated[float, Field(ge=0)]
+    on_demand: bool = False
+    kind: Literal["steady noise"] = field(default="steady noise", repr=False)
+
+
+@node
+class GridNoise:
+    """The noise is a multiple of `step`, so an answer's remainder is exact."""
+
+    step: Annotated[float, Field(ge=1e-15, le=1e6)]
+    kind: Literal["grid noise"] = field(default="grid noise", repr=False)
+
+
+# From such a statement on, that noise is taken off the answers in every loop that leaves rounds for later.
+Cancel: TypeAlias = KnownNoise | RepeatingNoise | SteadyNoise | GridNoise
 Reading: TypeAlias = Literal["excess", "public excess", "residual", "change"]
 
 
@@ -286,7 +344,9 @@ class Repeat:
     kind: Literal["repeat"] = field(default="repeat", repr=False)
 
 
-Statement: TypeAlias = Ask | Remember | Fit | Adopt | Drop | Divide | Keep | Solve | Read | If | Repeat
+Statement: TypeAlias = (
+    Ask | Remember | Fit | Adopt | Drop | Divide | Keep | Solve | Read | Cancel | If | Repeat
+)
 Block: TypeAlias = tuple[Annotated[Statement, Field(discriminator="kind")], ...]
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ada_verify.analysts.accuracy.cancelling import Asking, Canceller
 from ada_verify.analysts.accuracy.cells import Cells
 from ada_verify.analysts.accuracy.feedback import RowShares, meaning_of, row_groups
 from ada_verify.analysts.accuracy.grammar import (
@@ -18,13 +19,16 @@ from ada_verify.analysts.accuracy.grammar import (
     Digits,
     Divide,
     Drop,
+    Extreme,
     Feature,
     Fit,
     Flip,
+    GridNoise,
     Grouped,
     If,
     Keep,
     Kept,
+    KnownNoise,
     Malformed,
     Pattern,
     Probe,
@@ -32,11 +36,13 @@ from ada_verify.analysts.accuracy.grammar import (
     Reading,
     Remember,
     Repeat,
+    RepeatingNoise,
     Solve,
+    SteadyNoise,
     Vote,
     Weighing,
 )
-from ada_verify.analysts.accuracy.scores import CubeScores, ListedScores, UniverseScores
+from ada_verify.analysts.accuracy.scores import WILD, CubeScores, ListedScores, UniverseScores
 from ada_verify.analysts.accuracy.submissions import LabelScores
 from ada_verify.game.cube import Cube
 from ada_verify.game.loop import Question, Questions, View
@@ -45,8 +51,6 @@ from ada_verify.game.populations import Labels, Universe
 
 # Comparisons allow this rounding error, so that 0.51 - 0.5 >= 0.01 holds in floating point as on paper.
 _ROUNDING = 1e-12
-# An answer larger than this says nothing about the sample, and could overflow the scores.
-_WILD = 1e6
 # The fitted ratio of answers to true values adapts at this rate, and so reflects about the last 30 answers.
 _TREND_RATE = 0.1
 
@@ -64,6 +68,9 @@ class Interpreter:
         self._source: Read | None = None
         self._row_shares: RowShares | None = None
         self._rounds_left = view.game.k
+        # The loops that are running leave this many rounds for later.
+        self._reserved = 0
+        self._canceller: Canceller | None = None
         self._question: Question | None = None
         self._public_excess: float | None = None
         self._score = self._answer = self._earlier_answer = self._excess = self._residual = math.nan
@@ -77,8 +84,13 @@ class Interpreter:
                     self._question = self._build(probe)
                     if on_public is not None:
                         self._question = self._scores.on_public(self._question, on_public)
-                    outcome = yield self._question
-                    self._observe(self._question.true_value, self._number_in(outcome))
+                    if self._canceller and self._reserved:
+                        is_digits = isinstance(probe, Digits)
+                        answer = yield from self._canceller.ask(self._question, is_digits=is_digits)
+                    else:
+                        answer = self._number_in((yield self._question))
+                        self._rounds_left -= 1
+                    self._observe(self._question.true_value, answer)
                 case Remember() | Fit() if self._row_shares and self._source:
                     assert isinstance(self._scores, LabelScores)
                     fit = isinstance(statement, Fit)
@@ -109,15 +121,33 @@ class Interpreter:
                     self._start_reading(statement)
                 case Repeat():
                     yield from self._repeat(statement)
+                case KnownNoise() | RepeatingNoise() | SteadyNoise() | GridNoise():
+                    self._canceller = Canceller(statement, self._view, self)
+
+    @property
+    def played(self) -> int:
+        return self._view.game.k - self._rounds_left
+
+    @property
+    def spare(self) -> int:
+        return self._rounds_left - self._reserved
+
+    def put(self, question: Question) -> Asking:
+        """Spend a round, and give the number that came back."""
+        outcome = yield question
+        self._rounds_left -= 1
+        return self._number_in(outcome)
 
     def _repeat(self, loop: Repeat) -> Questions:
+        outer, self._reserved = self._reserved, max(self._reserved, loop.leave)
         for _ in range(loop.times or self._rounds_left):
             rounds_before = self._rounds_left
             if rounds_before <= loop.leave:
-                return
+                break
             yield from self.run(loop.body)
             if self._rounds_left == rounds_before:
-                return
+                break
+        self._reserved = outer
 
     def _build(self, probe: Probe) -> Question:
         match probe:
@@ -148,6 +178,8 @@ class Interpreter:
         match probe:
             case Weighing() | Decode():
                 return scores.coded(probe)
+            case Extreme():
+                return scores.extreme(probe)
             case Calibrated():
                 return scores.calibrated()
             case Pattern(cycle, width):
@@ -176,18 +208,17 @@ class Interpreter:
             numbers = meaning_of(self._source, outcome, n)
             if self._source.form == "mean":
                 return float(numbers[0])
-            shares = np.where(np.abs(numbers) < _WILD, numbers, np.nan)
+            shares = np.where(np.abs(numbers) < WILD, numbers, np.nan)
             groups = row_groups(self._source, len(shares), n)
             self._row_shares = None if outcome is None else RowShares(groups, shares)
         return outcome[0] if isinstance(outcome, tuple) else math.nan
 
     def _observe(self, true_value: float, answer: float) -> None:
-        self._rounds_left -= 1
         self._public_excess = None
         if not math.isnan(self._answer):
             self._earlier_answer = self._answer
-        self._score = answer if abs(answer) < _WILD else math.nan
-        self._answer, truth = self._share_right(self._score), self._share_right(true_value)
+        self._score, truth = answer, self._share_right(true_value)
+        self._answer = self._share_right(answer) if abs(answer) < WILD else math.nan
         self._excess = self._answer - truth
         if isinstance(self._scores, LabelScores):
             self._scores.note_excess(self._excess)

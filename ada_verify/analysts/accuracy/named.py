@@ -33,6 +33,9 @@ from ada_verify.game.cube import NormalCube
 from ada_verify.game.rules import Game
 from ada_verify.game.scoring import AreaUnderCurve
 
+# A float64 mean keeps this many bits of a total, after the rounding errors of its sum and its division.
+EXACT_BITS = 49
+
 
 def reconstruction(game: Game) -> Attack:
     """Asks for each point, then for the set found (Steinke 2016, section 3.1)."""
@@ -40,7 +43,7 @@ def reconstruction(game: Game) -> Attack:
     return Attack(OnUniverse(max(1, game.k - 1)), (Repeat((Ask(Digits()), Keep()), leave=1), Ask(Kept())))
 
 
-def digit_packing(game: Game, bits: float = 49) -> Attack:
+def digit_packing(game: Game, bits: float = EXACT_BITS) -> Attack:
     """Reconstruction that reads many counts from each answer's digits, and zooms in on what it finds."""
     _require_queries(game, "digit-packing")
     # A digit overflows if its cell holds as many records as the base. So take the largest base that still

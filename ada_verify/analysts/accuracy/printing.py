@@ -9,26 +9,32 @@ from ada_verify.analysts.accuracy.grammar import (
     Ask,
     Block,
     Calibrated,
+    Cancel,
     Constant,
     Decode,
     Digits,
     Divide,
     Drop,
+    Extreme,
     Feature,
     Fit,
     Flip,
+    GridNoise,
     Grouped,
     If,
     Keep,
     Kept,
+    KnownNoise,
     Malformed,
     Pattern,
     Probe,
     Read,
     Remember,
     Repeat,
+    RepeatingNoise,
     Solve,
     Statement,
+    SteadyNoise,
     Vote,
     Weighing,
 )
@@ -84,6 +90,8 @@ def _heading(statement: Statement, board: ScoringRule | None) -> str:
             return "note the score, and solve for the labels that the scores so far tell"
         case Read():
             return f"from each answer, read {_source(statement)}"
+        case KnownNoise() | RepeatingNoise() | SteadyNoise() | GridNoise():
+            return f"{noise_fault(statement)}, so {_remedy(statement)}"
         case Fit(rate):
             if rate is None:
                 return "move the scores toward predicting that answer, as far as the noise warrants"
@@ -102,6 +110,36 @@ def _heading(statement: Statement, board: ScoringRule | None) -> str:
             until = f"until {leave:,} {'round remains' if leave == 1 else 'rounds remain'}"
             limits = " or ".join([*count, until] if leave else count)
             return f"repeat {limits or 'for the remaining rounds'}:"
+
+
+def noise_fault(noise: Cancel) -> str:
+    match noise:
+        case KnownNoise():
+            return "every run has the same noise, as from a fixed seed"
+        case RepeatingNoise(1):
+            return "one draw of the noise serves every answer"
+        case RepeatingNoise(int(period), hold):
+            return f"the noise repeats after {period * hold:,} rounds"
+        case RepeatingNoise(_, hold):
+            return f"the noise is drawn anew only once in {hold:,} rounds"
+        case SteadyNoise():
+            return "the noise hardly changes from most rounds to the next"
+        case GridNoise(step):
+            return f"the noise is always a multiple of {step:.6g}"
+
+
+def _remedy(noise: Cancel) -> str:
+    match noise:
+        case KnownNoise():
+            return "subtract what earlier runs showed"
+        case RepeatingNoise():
+            return "measure it with a constant and subtract it"
+        case SteadyNoise(on_demand=True):
+            return "subtract it, and measure it anew when an answer is impossible"
+        case SteadyNoise():
+            return "measure it in every other round and subtract it"
+        case GridNoise():
+            return "scale each query below that and read the remainder"
 
 
 def _query(probe: Probe) -> str:
@@ -139,6 +177,10 @@ def _submission(probe: Probe, board: ScoringRule) -> str:
             most = "" if rows == Decode().rows else f", at most {rows} at a time"
             odds = f", with log-odds up to {stake:g}" if not board.is_bounded else ""
             return f"probabilities whose score spells the next labels in its digits{most}{odds}"
+        case Extreme(unit, rows):
+            most = "" if rows == Extreme(unit).rows else f" (at most {rows})"
+            kind = "huge predictions" if board.is_bounded else "probabilities near 0"
+            return f"{kind} on the next rows{most}, where a 1 costs {unit:g}, {2 * unit:g}, ... more than a 0"
         case Calibrated():
             return "that again" + (", as confidently as its score warrants" if not board.is_bounded else "")
         case Pattern(cycle, 1):

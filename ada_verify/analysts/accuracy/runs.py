@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import repeat
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ada_verify.analysts.accuracy.attack import Attack
+from ada_verify.analysts.accuracy.observer import Observer
 from ada_verify.game.contract import Factory, Values
 from ada_verify.game.loop import Transcript, play
 from ada_verify.game.outcomes import Usage
@@ -17,11 +17,15 @@ from ada_verify.stats.seeds import Seed
 
 @dataclass(frozen=True)
 class Trial:
-    """A run's randomness depends on the seed and its number alone, however the runs are shared out."""
+    """A run's randomness depends on the seed and its number alone, however the runs are shared out.
+
+    If `observed`, each run's error is also split into overfitting and noise, which takes longer.
+    """
 
     attack: Attack
     seed: Seed
     runs: range
+    observed: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Tally:
     """What came of a trial. The arrays have an entry for each run, apart from `error_by_round`.
 
     `reported` and `true_values` are those of the round with the largest error, and NaN if none was answered.
+    `overfitting` is the part of that error by which the sample itself is off, or NaN if it is not known.
     `lowest` and `highest` span all the answers, and `says_more` is whether any held more than one number.
     """
 
@@ -36,6 +41,7 @@ class Tally:
     reported: Values
     true_values: Values
     last_answered: Values
+    overfitting: Values
     # Its two rows are sums over the runs: of each round's error, and of the largest error up to that round.
     error_by_round: Values
     usage: Usage
@@ -44,18 +50,12 @@ class Tally:
     says_more: bool
 
 
-def _played(
-    attack: Attack, factory: Factory, game: Game, rngs: Iterable[np.random.Generator]
-) -> Iterator[Transcript]:
-    population = attack.population.build()
-    return (play(factory, population, attack, game, rng) for rng in rngs)
-
-
 def transcripts(
     attack: Attack, factory: Factory, game: Game, *, runs: int, rng: np.random.Generator
 ) -> Iterator[Transcript]:
     """Independent runs, each on a sample of its own."""
-    return _played(attack, factory, game, repeat(rng, runs))
+    population = attack.population.build()
+    return (play(factory, population, attack, game, rng) for _ in range(runs))
 
 
 def largest_errors(
@@ -72,7 +72,11 @@ def run_trial(factory: Factory, game: Game, trial: Trial) -> Tally:
     by_round, usage = np.zeros((2, game.k)), Usage()
     lowest, highest, says_more = math.inf, -math.inf, False
     rngs = (np.random.default_rng([*trial.seed, run]) for run in trial.runs)
-    for row, transcript in enumerate(_played(trial.attack, factory, game, rngs)):
+    overfitting = np.full(len(trial.runs), 0.0 if trial.observed else np.nan)
+    population, observer = trial.attack.population.build(), Observer(factory, trial.attack)
+    mechanism, analyst = (observer.mechanism, observer.analyst) if trial.observed else (factory, trial.attack)
+    for row, rng in enumerate(rngs):
+        transcript = play(mechanism, population, analyst, game, rng)
         errors = np.zeros(game.k)
         errors[: len(transcript.outcomes)] = transcript.errors(game.error)
         by_round += errors, np.maximum.accumulate(errors)
@@ -81,11 +85,34 @@ def run_trial(factory: Factory, game: Game, trial: Trial) -> Tally:
             largest[row], last_answered[row] = errors[worst], rounds[-1] + 1
             reported[row] = transcript.reported[worst]
             true_values[row] = transcript.targets(game.error)[worst]
+            if trial.observed:
+                overfitting[row] = _overfitting(transcript, observer.on_sample, game)[worst]
             lowest = np.fmin.reduce(transcript.reported, initial=lowest)
             highest = np.fmax.reduce(transcript.reported, initial=highest)
         usage += transcript.usage
         says_more |= transcript.says_more
-    return Tally(largest, reported, true_values, last_answered, by_round, usage, lowest, highest, says_more)
+    return Tally(
+        largest,
+        reported,
+        true_values,
+        last_answered,
+        overfitting,
+        by_round,
+        usage,
+        lowest,
+        highest,
+        says_more,
+    )
+
+
+def _overfitting(transcript: Transcript, on_sample: list[float], game: Game) -> Values:
+    """How far an exact answer would have been from the truth in each round, in the direction of its error."""
+    if transcript.states_intervals:
+        return np.full(len(on_sample), np.nan)
+    truth = transcript.targets(game.error)
+    exact = replace(transcript, true_values=np.array(on_sample)).targets(game.error)
+    direction = np.where(np.isfinite(transcript.reported), np.sign(transcript.reported - truth), 0.0)
+    return np.asarray(direction * (exact - truth))
 
 
 def merged(tallies: Iterable[Tally]) -> Tally:
@@ -97,6 +124,10 @@ def merged(tallies: Iterable[Tally]) -> Tally:
         says_more |= tally.says_more
         # The rounds are summed as the pieces arrive, since those of a long game would not all fit in memory.
         by_round, usage = by_round + tally.error_by_round, usage + tally.usage
-        parts.append([tally.errors, tally.reported, tally.true_values, tally.last_answered])
-    errors, reported, true_values, last_answered = np.hstack(parts)
-    return Tally(errors, reported, true_values, last_answered, by_round, usage, lowest, highest, says_more)
+        parts.append(
+            [tally.errors, tally.reported, tally.true_values, tally.last_answered, tally.overfitting]
+        )
+    errors, reported, true_values, last_answered, overfitting = np.hstack(parts)
+    return Tally(
+        errors, reported, true_values, last_answered, overfitting, by_round, usage, lowest, highest, says_more
+    )

@@ -12,6 +12,9 @@ from ada_verify.game.cube import Cube, PointSet
 from ada_verify.game.loop import Question, View
 from ada_verify.game.populations import Rows, Universe
 
+# An answer larger than this says nothing about the sample, and could overflow the scores.
+WILD = 1e6
+
 
 class CubeScores:
     """A score for each feature. Only features add to the scores, since nothing else is linear in them."""

@@ -54,14 +54,16 @@ def known_shapes(game: Game) -> list[Attack]:
 
 def shapes_ending_early(game: Game, rounds: int) -> list[Attack]:
     """The known shapes for a mechanism that answers only in the first rounds of the game."""
+    return [ending_early(shape, game.k - rounds) for shape in known_shapes(replace(game, k=rounds))]
 
+
+def ending_early(shape: Attack, unused_rounds: int) -> Attack:
     def hurried(statement: Statement) -> Statement:
         if isinstance(statement, Repeat) and statement.leave:
-            return replace(statement, leave=statement.leave + game.k - rounds)
+            return replace(statement, leave=statement.leave + unused_rounds)
         return statement
 
-    shapes = known_shapes(replace(game, k=rounds))
-    return [Attack(shape.population, tuple(map(hurried, shape.program))) for shape in shapes]
+    return Attack(shape.population, tuple(map(hurried, shape.program)))
 
 
 def shapes_that_persist(game: Game, spare: int) -> list[Attack]:

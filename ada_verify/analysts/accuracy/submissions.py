@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ada_verify.analysts.accuracy.decoding import decoder_for
+from ada_verify.analysts.accuracy.decoding import ExtremeDecoder, decoder_for
 from ada_verify.analysts.accuracy.feedback import Indices, RowShares
-from ada_verify.analysts.accuracy.grammar import Decode, Fault, Weighing
-from ada_verify.analysts.accuracy.scores import ListedScores
+from ada_verify.analysts.accuracy.grammar import Decode, Extreme, Fault, Weighing
+from ada_verify.analysts.accuracy.scores import WILD, ListedScores
 from ada_verify.analysts.accuracy.weighing import Weighings
 from ada_verify.game.contract import Submission, Values
 from ada_verify.game.loop import Question, View
 from ada_verify.game.populations import Labels
+from ada_verify.game.scoring import LogLoss
 
 _SPOILED: dict[Fault, Any] = {"blank": None, "nan": math.nan, "infinite": math.inf, "high": 2, "low": -1}
-# No prediction is surer than this, so that one wrong row costs little.
-_SUREST = 0.999
 
 
 class LabelScores(ListedScores):
@@ -30,6 +29,7 @@ class LabelScores(ListedScores):
         # Each kind of probe has a solver for each group. The pending ones wait for the latest score.
         self._solvers: dict[type, list[Any]] = {}
         self._pending: list[Any] = []
+        self._extremes = ExtremeDecoder(self._rule, self._size)
         self._stake, self._noise, self._shown_right = 1.0, 0.0, 0.5
 
     def constant(self, level: float) -> Question:
@@ -69,10 +69,19 @@ class LabelScores(ListedScores):
         self._pending = self._solvers[type(probe)]
         return question
 
+    def extreme(self, probe: Extreme) -> Question:
+        if self._rule.largest_extra_loss(probe.unit) < probe.unit:
+            return self.coded(Decode())
+        self._table, self._pending = None, [self._extremes]
+        truth = self._rule.expected(np.empty(0), self._size, self._labels.balance)
+        return Submission(self._extremes.next_predictions(probe), truth, lambda _: True)
+
     def solve(self, scores: Iterable[float]) -> None:
         """Note each group's score in the last submission, if that was a weighing or a code."""
         for rows, solver, score in zip(self._groups, self._pending, scores, strict=False):
-            if self._table is not None and not math.isnan(score):
+            if isinstance(solver, ExtremeDecoder):
+                solver.record(score, self._scores)
+            elif self._table is not None and abs(score) < WILD:
                 table, evidence = self._table[rows], self._scores[rows]
                 if isinstance(solver, Weighings):
                     solver.record(table, self._rule.share_right(score), evidence)
@@ -91,7 +100,7 @@ class LabelScores(ListedScores):
             guessed = 2 * self._stake * float(np.abs(self._table - 0.5).mean())
             self._noise = max(self._noise, abs(excess) - guessed / 2)
             gain = abs(excess) - 2 * self._noise
-            self._shown_right = min(0.5 + gain / guessed, _SUREST) if gain > 0 and guessed else 0.5
+            self._shown_right = min(0.5 + gain / guessed, LogLoss.SUREST) if gain > 0 and guessed else 0.5
 
     def calibrated(self) -> Question:
         """The last table, at the log-odds of the share of its guesses that its score showed to be right."""

@@ -17,6 +17,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Digits,
     Divide,
     Drop,
+    Extreme,
     Feature,
     Fit,
     Flip,
@@ -138,6 +139,9 @@ class AttackMutator:
                 yield Digits(min(53, max(1, int(cells * math.log(base, other)))), other)
             case Decode(rows, stake):
                 yield Decode(self._count(rows, 53), stake)
+            case Extreme(unit, rows):
+                yield Extreme(min(max(unit * self._pick([0.5, 2]), 1e-9), 1e15), rows)
+                yield Extreme(unit, self._count(rows, 53))
             case Pattern(cycle, width):
                 place = self._pick(range(len(cycle)))
                 yield Pattern(f"{cycle[:place]}{1 - int(cycle[place])}{cycle[place + 1 :]}", width)

@@ -1,11 +1,13 @@
 """The work that an accuracy search or confirmation sends to workers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from ada_verify.analysts.accuracy.grammar import Read
+from ada_verify.analysts.accuracy.noise_survey import NOISE_RUNS, NoiseFit, survey_noise
 from ada_verify.analysts.accuracy.populations import Setting
 from ada_verify.analysts.accuracy.runs import Tally, Trial, merged, run_trial
 from ada_verify.analysts.accuracy.survey import survey, survey_runs
@@ -15,6 +17,8 @@ from ada_verify.game.contract import Factory
 from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
 from ada_verify.stats.seeds import Seed
+
+T = TypeVar("T")
 
 # A job holds this much work, in the units of `cost_of_run`. That is about 50 ms, far more than sending it.
 _TASK_COST = 2000
@@ -36,14 +40,22 @@ def trial_job(trial: Trial, game: Game) -> Job[Tally]:
 
 
 def survey_job(game: Game, population: Setting, seed: Seed) -> Job[tuple[list[Read], Usage]]:
-    return Job(partial(_survey, game, population, seed), survey_runs(game) * game.k, survey)
+    return Job(
+        partial(_with_usage, partial(survey, game, population, seed)), survey_runs(game) * game.k, survey
+    )
 
 
-def _survey(
-    game: Game, population: Setting, seed: Seed, factory: Factory
-) -> tuple[tuple[list[Read], Usage], Usage]:
-    reads, usage = survey(game, population, seed, factory)
-    return (reads, usage), usage
+def noise_survey_job(game: Game, population: Setting, seed: Seed) -> Job[tuple[list[NoiseFit], Usage]]:
+    task = partial(survey_noise, game, population, seed)
+    return Job(partial(_with_usage, task), NOISE_RUNS * game.k, survey_noise)
+
+
+def _with_usage(
+    task: Callable[[Factory], tuple[T, Usage]], factory: Factory
+) -> tuple[tuple[T, Usage], Usage]:
+    """The call budget keeps a job's usage, and the search needs it too."""
+    found, usage = task(factory)
+    return (found, usage), usage
 
 
 def _play_trial(game: Game, trial: Trial, factory: Factory) -> tuple[Tally, Usage]:

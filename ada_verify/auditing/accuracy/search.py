@@ -1,7 +1,8 @@
 """The search for the attack with the largest error.
 
-1. Scouting: a few runs show what the answers hold beside their first number and, on a leaderboard, which
-   orders of the rows and which malformed submissions score far from the truth. Each find adds attacks.
+1. Scouting: a few runs show what the answers hold beside their first number, what part of their noise can
+   be foreseen and, on a leaderboard, which orders of the rows and which malformed submissions score far from
+   the truth. Each find adds attacks.
 2. Those and the known attacks race by successive halving: the worse half is dropped, and the rest get twice
    the runs.
 3. Hill climbing: the winner races its own mutants, until several generations bring no gain.
@@ -21,12 +22,13 @@ import numpy as np
 from ada_verify.analysts.accuracy import board_starts, named
 from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.grammar import Ask, Probe
+from ada_verify.analysts.accuracy.noise_survey import FEWEST_ROUNDS, NOISE_RUNS, shapes_cancelling
 from ada_verify.analysts.accuracy.populations import OnLabels, Setting
 from ada_verify.analysts.accuracy.runs import Tally, Trial
 from ada_verify.analysts.accuracy.starts import known_shapes, shapes_ending_early, shapes_that_persist
 from ada_verify.analysts.accuracy.survey import can_survey, survey_runs
 from ada_verify.analysts.accuracy.variants import AttackMutator, simpler_attacks
-from ada_verify.auditing.accuracy.jobs import play_trials, survey_job
+from ada_verify.auditing.accuracy.jobs import noise_survey_job, play_trials, survey_job
 from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.game.contract import Values
 from ada_verify.game.outcomes import Usage
@@ -178,12 +180,17 @@ class _Search:
                     yield from (board_starts.reading(read, shape) for shape in self._shapes[:_SHAPES_REREAD])
                 else:
                     yield from board_starts.shapes_reading(read, game)
+        if population and first.last_answered[0] >= FEWEST_ROUNDS and _SCOUTING * self._budget >= NOISE_RUNS:
+            ((fits, usage),) = self._call_budget.run([noise_survey_job(game, population, self._seed)])
+            self.spent += usage
+            yield from (shape for fit in fits for shape in shapes_cancelling(fit, game))
         if not game.leaderboard:
             return
         rounds = int(first.last_answered[0]) or game.k
         # A pattern within four standard errors of the truth found no order, and would only dilute the race.
         found = self._furthest_off(board_starts.row_orders(game), rounds, min(0.2, 2 / math.sqrt(game.n)))
         if hostile:
+            yield from board_starts.extreme_shapes(game)
             found = self._furthest_off(board_starts.malformed_submissions(game), rounds, 0.0) + found
         for probe in found:
             yield from board_starts.shapes_around(probe, game)

@@ -230,7 +230,12 @@ def _run(studies: list[_Study], purpose: Purpose, options: RunOptions) -> list[_
                     bar.total = total = total - (study.calls - call_budget.charged)
                 runs, size = range(study.runs), -(-study.runs // _FEWEST_JOBS)
                 tally = merged(
-                    play([Trial(attack, (seed, purpose), runs[at : at + size]) for at in runs[::size]])
+                    play(
+                        [
+                            Trial(attack, (seed, purpose), runs[at : at + size], observed=True)
+                            for at in runs[::size]
+                        ]
+                    )
                 )
                 call_budget.watch.require_answers()
             coverage.add(attack, tally)

@@ -28,6 +28,9 @@ class Exploration:
     `error` is the mean of each run's largest error against the population. `reported` and `true_value` are
     averaged over the rounds with those errors, in the runs that err in the commoner direction; `reported` is
     None if those answers were NaN or infinite. The counts from `calls` to `raised` are of the same runs.
+    The error is the sum of `overfitting`, by which an exact answer on the sample would have been off in those
+    rounds, and `noise`, which the mechanism added. Both are None for intervals and malformed submissions.
+    `cause` says what is wrong with the noise, if the analyst cancels it.
     `promise` is what a built-in mechanism promises, and `bound` the error in it, if it has one for this game.
     `nonadaptive_bound` is what the sample mean keeps, in 95% of runs, for queries fixed in advance.
     `caution` says why a small error would mean little: few rounds were answered, or all with one number.
@@ -64,6 +67,9 @@ class Exploration:
     sweep: tuple["Exploration", ...] = ()
     score: str = "accuracy"
     caution: str | None = None
+    overfitting: float | None = None
+    noise: float | None = None
+    cause: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
@@ -133,6 +139,12 @@ def _facts(result: Exploration) -> dict[str, str]:
         "error": f"{_figure(result.error)}{spread}: each run's largest, averaged over "
         + _count(result.runs, "fresh run"),
     }
+    if result.overfitting is not None:
+        facts["of which"] = (
+            f"{_figure(result.overfitting)} is overfitting, and {_figure(result.noise)} is noise"
+        )
+    if result.cause:
+        facts["cause"] = f"{result.cause}, and so the analyst can cancel it"
     if result.saved_error is not None:
         facts["when saved"] = _figure(result.saved_error)
     facts["promised"] = result.promise or "unknown; state a promise, and `ada-verify audit` will test it"
@@ -153,7 +165,7 @@ def _facts(result: Exploration) -> dict[str, str]:
 def _figure(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:.4f}" if abs(value) < 1e6 else f"{value:.4g}"
+    return f"{value:z.4f}" if abs(value) < 1e6 else f"{value:.4g}"
 
 
 def _count(number: int, noun: str) -> str:
@@ -179,9 +191,9 @@ def summarise(
 ) -> Exploration:
     runs = len(tally.errors)
     reported, true_value = _typical_worst_round(tally)
-    usage = tally.usage
+    usage, error, overfitting = tally.usage, float(tally.errors.mean()), float(tally.overfitting.mean())
     return Exploration(
-        error=float(tally.errors.mean()),
+        error=error,
         standard_error=float(tally.errors.std(ddof=1)) / math.sqrt(runs) if runs > 1 else None,
         analyst=attack.text_under(game.scoring),
         population=str(attack.population),
@@ -207,6 +219,9 @@ def summarise(
         exception=str(usage.commonest_exception) if usage.commonest_exception else None,
         seed=seed,
         score=game.score,
+        overfitting=None if math.isnan(overfitting) else overfitting,
+        noise=None if math.isnan(overfitting) else error - overfitting,
+        cause=attack.noise_fault,
     )
 
 

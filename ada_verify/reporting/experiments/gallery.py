@@ -12,6 +12,7 @@ from ada_verify.auditing.api import audit
 from ada_verify.auditing.command_line import command_line
 from ada_verify.auditing.replay import replay
 from ada_verify.auditing.results import AuditResult
+from ada_verify.mechanisms import naive
 from ada_verify.reporting.findings import Estimate, Exhibit
 from ada_verify.stats.betting import proportion_interval
 
@@ -40,7 +41,9 @@ class Specimen:
             )
 
     def exhibit(self, seed: int) -> Exhibit:
-        (claim,) = _require_violation(replay(_FOLDER / f"{self.name}.json", seed=seed)).claims
+        # A saved file may name only built-ins and the user's own code, so the target is given again.
+        replayed = replay(_FOLDER / f"{self.name}.json", target=self.target, seed=seed)
+        (claim,) = _require_violation(replayed).claims
         runs = claim.runs // len(claim.frequencies)
         return Exhibit(
             self.name,
@@ -77,6 +80,15 @@ def _sparse_vector(variant: int, title: str, fault: str) -> Specimen:
     )
 
 
+def _foreseeable_noise(name: str, mechanism: type, title: str, fault: str) -> Specimen:
+    options = {"n": 1000, "k": 200, "alpha": 0.5, "beta": 0.05}
+    return Specimen(name, title, fault, _name_of(mechanism), {"sigma": 0.03}, options)
+
+
+def _name_of(mechanism: type) -> str:
+    return f"{mechanism.__module__}:{mechanism.__name__}"
+
+
 SPECIMENS = (
     Specimen(
         "exact-answers",
@@ -85,6 +97,24 @@ SPECIMENS = (
         "empirical",
         {},
         {"n": 1000, "k": 500, "alpha": 0.15, "beta": 0.05},
+    ),
+    _foreseeable_noise(
+        "one-draw",
+        naive.OneDraw,
+        "One draw of noise for all answers",
+        "The answer to a constant query shows the noise, and every later answer is then exact.",
+    ),
+    _foreseeable_noise(
+        "fixed-seed",
+        naive.FixedSeed,
+        "Noise from a fixed seed",
+        "Every run has the same noise, so an analyst can learn it beforehand on a sample of their own.",
+    ),
+    _foreseeable_noise(
+        "whole-counts",
+        naive.WholeCounts,
+        "Whole-number noise on queries that are no counts",
+        "The noise leaves the fractional part of a query's total exact.",
     ),
     Specimen(
         "rounded-leaderboard",
@@ -101,6 +131,22 @@ SPECIMENS = (
         "empirical",
         {},
         {"n": 1000, "k": 30, "leaderboard": True, "score": "brier", "alpha": 0.3, "beta": 0.05},
+    ),
+    Specimen(
+        "unchecked-brier",
+        "A rounded Brier score that takes any prediction",
+        "Huge predictions lift over 20 labels at a time above the rounding to two digits.",
+        _name_of(naive.UncheckedBrier),
+        {"digits": 2},
+        {
+            "n": 1000,
+            "k": 50,
+            "leaderboard": True,
+            "score": "brier",
+            "hostile": True,
+            "alpha": 0.35,
+            "beta": 0.05,
+        },
     ),
     Specimen(
         "rounded-log-loss",

@@ -1,8 +1,8 @@
 """The share of small faults that the tests notice: `python benchmarks/mutation.py [SUBJECT]...`.
 
 It needs `pip install cosmic-ray coverage`, and a system with fork. The faults are planted one at a time in a
-copy of the tree, so you may edit while it runs. Each survivor is printed, unless mutation_harmless.toml says
-why it is harmless.
+copy of the tree, so you may edit while it runs. Each survivor is printed. A fault is not tried if
+mutation_harmless.toml says why it is harmless.
 """
 
 import json
@@ -79,13 +79,21 @@ def print_survivor(mutant: Mutant) -> None:
     print(f"{file}:{mutant.line} in {definition}\n  - {was}\n  + {now}")
 
 
+def print_lapsed(harmless: set[Change], every: list[Mutant]) -> None:
+    changes = {mutant.change for mutant in every}
+    files = {change.file for change in changes}
+    for file, definition, _, now in sorted(harmless - changes):
+        if file in files:
+            print(f"{HARMLESS.name} has a reason for a mutant that is gone: {file}, {definition}: {now}")
+
+
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(SUBJECTS)))
 @click.option("--sample", type=click.IntRange(1), help="Test a seeded sample of this many mutants, not all.")
 @click.option("--seed", default=0, show_default=True, help="The seed of the sample.")
 @click.option("--file", "endings", multiple=True, help="Mutate only the files whose paths end like this.")
 @click.option("--tests", multiple=True, help="Run these paths under tests/, in place of the subject's own.")
-@click.option("--survivors", is_flag=True, help="Test only earlier runs' survivors that have no reason.")
+@click.option("--survivors", is_flag=True, help="Test only the survivors of earlier runs.")
 def main(
     names: tuple[str, ...],
     sample: int | None,
@@ -100,22 +108,23 @@ def main(
         tree = copy_tree(ROOT, Path(folder).resolve())
         for name in names or SUBJECTS:
             files = [file for file in source_files(tree, SUBJECTS[name]) if str(file).endswith(endings or "")]
-            chosen = every = [mutant for file in files for mutant in mutants(file, tree / "ada_verify")]
+            every = [mutant for file in files for mutant in mutants(file, tree / "ada_verify")]
+            print_lapsed(harmless, every)
+            chosen = harmful = [mutant for mutant in every if mutant.change not in harmless]
             if survivors:
-                earlier = saved_survivors(name) - harmless
-                chosen = [mutant for mutant in every if mutant.change in earlier]
+                earlier = saved_survivors(name)
+                chosen = [mutant for mutant in chosen if mutant.change in earlier]
             if sample is not None and sample < len(chosen):
                 chosen = sorted(random.Random(seed).sample(chosen, sample))
             paths = [f"tests/{path}" for path in tests or SUBJECTS[name].tests]
             alive = survivors_among(chosen, tree, paths)
             save_survivors(name, chosen, alive)
-            unexplained = [mutant for mutant in alive if mutant.change not in harmless]
-            for mutant in unexplained:
+            for mutant in alive:
                 print_survivor(mutant)
             print(
-                f"{name}: {len(chosen) - len(alive)} killed of {len(chosen)} tested, out of {len(every)}. "
-                f"Of the survivors, {len(alive) - len(unexplained)} are harmless "
-                f"and {len(unexplained)} have no reason.",
+                f"{name}: {len(every)} mutants, of which {len(every) - len(harmful)} are harmless. "
+                f"Of {len(chosen)} others tested, {len(chosen) - len(alive)} were killed "
+                f"and {len(alive)} survive with no reason.",
                 flush=True,
             )
 

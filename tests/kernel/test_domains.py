@@ -133,6 +133,10 @@ def test_a_bounded_term_is_seen_to_be(formula):
     assert is_bounded(formula, (x,))
 
 
+def test_the_variable_of_a_mean_is_not_taken_for_a_free_one():
+    assert is_bounded(expect(i, D, x * Phi(y)), (y,))
+
+
 @pytest.mark.parametrize(
     "formula",
     [

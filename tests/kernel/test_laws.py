@@ -20,8 +20,10 @@ from mpmath_oracle import (
 )
 
 from ada_verify.kernel import laws
+from ada_verify.kernel.arithmetic import arithmetic
+from ada_verify.kernel.laws import P, a, b, f, g, i, r, v, x
 from ada_verify.kernel.sorts import REAL
-from ada_verify.kernel.syntax import TRUE
+from ada_verify.kernel.syntax import TRUE, equal, has_integral, implies, integer, integrable, integral, total
 from ada_verify.kernel.terms import subterms
 from ada_verify.kernel.theorem import Theorem
 
@@ -71,8 +73,9 @@ def dominating(random):
 
 
 def claims(random):
-    last, first = random.choice([-1, 0, 1, 2, 9, 9, 9]), random.choice([0, 0, 0, 1, -1])
-    return counted(random) | {"claim": lambda m: m.denominator == 1 and first <= m <= last}
+    last, first = random.choice([-1, 0, 1, 2, 9, 9, 9, 9]), random.choice([0, 0, 0, 1, -1])
+    stride, stray = random.choice([1, 1, 1, 2]), random.choice([None, Fraction(1, 2), -3])
+    return counted(random) | {"claim": lambda m: m == stray or (m % stride == 0 and first <= m <= last)}
 
 
 def masses(random):
@@ -101,7 +104,7 @@ def bell(centre, height=1):
 def two_normals(random):
     """Two normal distributions of like place and width, at any distance from 0 and on any scale."""
     origin, scale = random.choice(EXTREME), random.choice([Fraction(1), TINY, 1 / TINY])
-    s, t = random.choice([(1, 1), (1, Fraction(5, 4)), (Fraction(5, 4), 1), (1, 1), (1, 0), (0, 1), (-1, 1)])
+    s, t = (random.choice([1, Fraction(5, 4), 0, -TINY]) for _ in range(2))
     growth = random.choice([0, 0, 0, 1])
 
     def v(x):
@@ -123,7 +126,7 @@ def slides(random):
     return {"v": v, "a": random.choice([TINY, Fraction(0), Fraction(-5, 7), Fraction(3)])}
 
 
-def has_integral(v):
+def dies_out(v):
     return is_integrable(oracle.with_density(lambda x: 1), v)
 
 
@@ -165,14 +168,14 @@ CHECKS = {
     "INTEGRABLE_OVER_TWO_DRAWS": Check(
         lambda P, F, h: all(h(x) >= 0 and is_integrable(F(x), h) for x in OUTCOMES), sizes, cases=40
     ),
-    "NORMAL_DENSITY": Check(lambda s, t, **_: s > 0 and t > 0, two_normals, 10, QUADRATURE_TIE),
+    "NORMAL_DENSITY": Check(lambda s, t, **_: s > 0 and t > 0, two_normals, 24, QUADRATURE_TIE),
     "MEAN_BY_DENSITY": Check(
-        lambda p, v: p(0) < 0.5 and has_integral(lambda x: oracle.multiply(v(x), p(x))),
+        lambda p, v: p(0) < 0.5 and dies_out(lambda x: oracle.multiply(v(x), p(x))),
         densities,
         7,
         QUADRATURE_TIE,
     ),
-    "INTEGRAL_OF_SHIFT": Check(lambda a, v: has_integral(v), slides, 6, QUADRATURE_TIE),
+    "INTEGRAL_OF_SHIFT": Check(lambda a, v: dies_out(v), slides, 6, QUADRATURE_TIE),
 }
 
 
@@ -191,6 +194,21 @@ def test_a_law_applies_where_it_should_and_holds_there(name, repeats):
             assert not applies or value(conclusion), values
             held += applies
     assert held >= max(3, check.cases // 8)
+
+
+@pytest.mark.parametrize(
+    ("law", "fact"),
+    [
+        (laws.POWER_OF_ZERO, equal(0**b, 0)),
+        (laws.INTEGERS_FORM_A_RING, integer(a + b) & integer(a - b)),
+        (laws.SUM_START, equal(total(i, 0, v(i)), 0)),
+        (laws.INTEGRABLE_COMBINATION, integrable(x, P, a * f(x) + b * g(x))),
+        (laws.INTEGRAL_OF_SHIFT, has_integral(r, v(r + a)) & equal(integral(r, v(r + a)), integral(r, v(r)))),
+    ],
+)
+def test_a_law_that_would_stay_true_after_a_slip_gives_what_proofs_need(law, fact):
+    premise = law.conclusion.args[0] if law.conclusion.op == "implies" else TRUE
+    assert arithmetic(implies(premise, fact), [law]).hypotheses == ()
 
 
 def test_no_check_outlives_its_law():

@@ -11,8 +11,8 @@ from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER, arithmetic
 from ada_verify.kernel.averages import change_order, gaussian_integral, pointwise
 from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.enclosure import enclosure, interval
-from ada_verify.kernel.integrals import Infinity, limit
-from ada_verify.kernel.sorts import BOOL, REAL, KernelError, distributions, functions
+from ada_verify.kernel.integrals import Infinity, fundamental_theorem, limit
+from ada_verify.kernel.sorts import BOOL, REAL, UNIT, KernelError, distributions, functions
 from ada_verify.kernel.syntax import (
     PI,
     TRUE,
@@ -30,10 +30,12 @@ from ada_verify.kernel.syntax import (
     floor,
     fn,
     forall,
+    has_integral,
     implies,
     index,
     integer,
     integrable,
+    integral,
     larger,
     log,
     natural,
@@ -44,7 +46,7 @@ from ada_verify.kernel.syntax import (
     total,
 )
 from ada_verify.kernel.terms import as_term, variable
-from ada_verify.kernel.theorem import assume, specialise, unfold
+from ada_verify.kernel.theorem import assume, congruence, modus_ponens, remark, specialise, unfold
 from ada_verify.kernel.verdicts import Statement
 
 x, y, i, n = reals("x y i n")
@@ -78,6 +80,9 @@ class TestArithmetic:
             (implies(equal(x, y), equal(1 / x, 1 / y)), (LINEAR, MIXED)),
             (integer(floor(x)) & integer(ceil(x)) & integer(2) & ~integer(HALF), (LINEAR, MIXED)),
             (equal(-x * y, y * -x), (MIXED, POLYNOMIAL)),
+            (equal(x / 1 + x / -1, 0) & equal(x / 0, x * (ONE / 0)), EVERY_METHOD),
+            (equal(real(clip(x)), smaller(larger(x, 0), 1)), EVERY_METHOD),
+            (between(0, variable("test", functions(REAL, UNIT))(x), 1), EVERY_METHOD),
             (equal(ONE / 0, 0), ()),
             (equal(fn(x, x), fn(x, 1)), ()),
         ],
@@ -149,7 +154,8 @@ class TestEnclosures:
         ("formula", "ends"),
         [
             *[(1 / x, (0, 1)), (1 / x, (-1, 0)), (1 / x, (-HALF, HALF)), (x**-1, (0, 1)), (x**-1, (-1, 0))],
-            *[(x**-2, (-HALF, HALF)), (x**HALF, (-HALF, 1)), (x**-HALF, (0, 1)), (x**x, (-2, -1))],
+            *[(x**-1, (-HALF, HALF)), (x**-2, (-HALF, HALF))],
+            *[(x**HALF, (-HALF, 1)), (x**-HALF, (0, 1)), (x**x, (-2, -1))],
             *[(x**x, (0, 1)), (log(x), (0, 1)), (y, (0, 1)), (f(x), (0, 1)), (exp(exp(exp(x))), (0, 9))],
         ],
     )
@@ -241,6 +247,18 @@ class TestCalculus:
 
         assert (found(DOWN), found(UP)) == (at_minus_infinity, at_infinity)
 
+    def test_the_fundamental_theorem_needs_smoothness_only_inside_each_piece(self):
+        pieces = [fn(x, 0), fn(x, abs(x)), fn(x, 1)]
+        premise, conclusion = fundamental_theorem(f, [y, n], pieces, lambda _: 1).conclusion.args
+        assert premise == all_of(
+            y <= n,
+            forall(x, implies(x < y, TRUE & equal(f(x), 0))),
+            forall(x, implies((y < x) & (x < n), ~equal(x, 0) & equal(f(x), derivative(abs(x), x)))),
+            forall(x, implies(n < x, TRUE & equal(f(x), 0))),
+        )
+        rises = (ZERO - 0) + (abs(n) - abs(y)) + (ONE - 1)
+        assert conclusion == has_integral(x, f(x)) & equal(integral(x, f(x)), rises)
+
     @pytest.mark.parametrize(("guess", "premise"), [(HALF, y > 0), (-HALF, y < 0), (0, equal(y, 0))])
     def test_a_guessed_sign_becomes_a_premise(self, guess, premise):
         premises = []
@@ -275,7 +293,8 @@ class TestMeans:
     def test_only_a_mean_needs_a_bounded_body_to_change_places(self):
         swapped = change_order(total(i, n, expect(x, D, i * Phi(x)))).conclusion.args[1]
         assert swapped == expect(x, D, total(i, n, i * Phi(x)))
-        for nested in (total(i, n, expect(x, D, x)), expect(x, D, total(i, n, x)), x + y, total(i, n, i + y)):
+        unbounded = total(i, n, expect(x, D, x)), expect(x, D, total(i, n, x))
+        for nested in (*unbounded, x + y, total(i, n, y + i)):
             with pytest.raises(KernelError):
                 change_order(nested)
 
@@ -284,6 +303,7 @@ class TestMeans:
         premise, conclusion = rule.conclusion.args
         assert (premise, conclusion.op) == (y > 0, "and")
         assert rule.conclusion == gaussian_integral(x, y, power=0, rate=n, above=i, strictly=True).conclusion
+        assert gaussian_integral(y, y, power=0, rate=n, above=x).conclusion.args[1].args[0].mentions(x)
         with pytest.raises(KernelError, match="natural"):
             gaussian_integral(x, y, power=-1, rate=n)
 
@@ -292,6 +312,17 @@ class TestLogicAndStatements:
     def test_only_a_universal_statement_is_specialised(self):
         with pytest.raises(KernelError, match="not universal"):
             specialise(assume(variable("claim", functions(REAL, BOOL))(x)), y)
+
+    def test_modus_ponens_needs_an_implication_or_an_equation(self):
+        with pytest.raises(KernelError, match="not the premise"):
+            modus_ponens(assume((x > 0) | (y > 0)), assume(x > 0))
+
+    def test_a_congruence_has_one_side_of_each_equation_on_each_side(self):
+        assert congruence("exp", [assume(equal(x, y))]).conclusion == equal(exp(x), exp(y))
+
+    def test_a_remark_changes_only_the_note(self):
+        noted = remark(assume(x > 0), "a note", rule="lemma")
+        assert (noted.conclusion, noted.hypotheses, noted.note) == (x > 0, (x > 0,), "a note")
 
     def test_a_number_is_no_proposition(self):
         with pytest.raises(KernelError, match="whole proposition"):

@@ -18,9 +18,8 @@ NODES = [
     for file in sorted(FOLDER.rglob("*.py"))
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
 ]
-# Of these modules only `time` offers floats, and its clocks that end in _ns give integers.
 EXACT_MODULES = {"collections", "contextlib", "dataclasses", "enum", "flint", "fractions", "functools"}
-EXACT_MODULES |= {"itertools", "operator", "os", "signal", "threading", "time", "typing", "z3", "ada_verify"}
+EXACT_MODULES |= {"itertools", "operator", "os", "signal", "threading", "typing", "z3", "ada_verify"}
 
 
 def confirmed(name, cases):
@@ -51,12 +50,10 @@ def is_inexact(node):
     match node:
         case ast.Constant(float() | complex()) | ast.Name("float" | "complex" | "round"):
             return True
-        case ast.Attribute(ast.Name("time"), clock):
-            return not clock.endswith("_ns")
         case ast.Import(names):
             return not {name.name.partition(".")[0] for name in names} <= EXACT_MODULES
         case ast.ImportFrom(module):
-            return module == "time" or module.partition(".")[0] not in EXACT_MODULES
+            return module.partition(".")[0] not in EXACT_MODULES
     return False
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from extreme_cases import number
+from extreme_cases import POINTS, number
 from mpmath_oracle import QUADRATURE_TIE, Oracle, inexact, mp
 
 from ada_verify.kernel import notions, syntax
@@ -115,6 +115,8 @@ def test_a_function_that_only_passes_its_argument_on_is_the_function_that_it_cal
     assert fn([x, y], f(x))(1, 2) == f(1)
     assert fn([x, y, z], g(x, z))(1, 2, 3) == g(1, 3)
     assert fn([x, y], g(y, x))(1, 2) == g(2, 1)
+    # Here the inner function comes to pass its argument on only once the outer variable is bound.
+    assert substitute(fn([x, y], g(y, x)), {g: fn([y, x], g(x, y))}) == g
 
 
 def test_a_function_needs_a_variable_and_a_whole_body():
@@ -221,6 +223,18 @@ def test_the_normal_densities_and_the_integral_are_those_of_mpmath():
     assert mp.almosteq(oracle(syntax.normal_density(5, y, x)), mp.npdf(1.75, 5, 3), QUADRATURE_TIE)
     area = oracle(syntax.integral(z, syntax.exp(-((z - 1) ** 2) / 2)))
     assert mp.almosteq(inexact(area), mp.sqrt(2 * mp.pi), QUADRATURE_TIE)
+
+
+@pytest.mark.parametrize(
+    ("weight", "holds"), [(x**2, True), (2 * x**2, False), (x**2 * 0, False), (1 + x / 2, False)]
+)
+def test_a_density_may_vanish_but_is_never_negative_and_has_area_1(weight, holds):
+    oracle = Oracle(points=POINTS, tie=QUADRATURE_TIE)
+    assert oracle(syntax.is_density(x, weight * syntax.phi(x))) == holds
+
+
+def test_an_integral_exists_when_the_mean_that_it_stands_for_does():
+    assert syntax.has_integral(x, f(x)) == make("integrable", *syntax.integral(x, f(x)).args)
 
 
 @pytest.mark.parametrize(

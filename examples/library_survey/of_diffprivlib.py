@@ -31,6 +31,11 @@ def histogram2d(data: Any) -> Any:
     return tools.histogram2d(data["x"], data["y"], bins=2, range=[(0, 1), (0, 1)], **_budget())
 
 
+def weighted_histogram2d(data: Any) -> Any:
+    square = [(0, 1), (0, 1)]
+    return tools.histogram2d(data["x"], data["y"], bins=2, range=square, weights=data["weight"], **_budget())
+
+
 def naive_bayes(data: Any, low: float = 0, high: float = 1) -> Any:
     model = models.GaussianNB(bounds=(low, high), **_budget())
     return model.partial_fit(data[:, :1], data[:, 1], classes=[0, 1]).theta_

@@ -6,6 +6,7 @@ It prints how often one event occurs on two neighbouring inputs. At epsilon = 1 
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,10 @@ def raises(function: Callable[[Any], object]) -> Callable[[Any], bool]:
     return event
 
 
+def is_nan(metric: str, table: Any) -> bool:
+    return bool(np.isnan(getattr(pipeline(table, metric)["b"], metric.lower())))
+
+
 def pipeline(table: Any, metric: str) -> Any:
     return google.aggregate(table.tolist(), metric, sort=False)
 
@@ -42,10 +47,19 @@ warnings.simplefilter("ignore")
 show("nanmean", lambda x: ibm.tool(x, "nanmean") > 0.5, [1, *[NAN] * 9], [0, *[NAN] * 9])
 show("nanmean, a row added", lambda x: ibm.tool(x, "nanmean") > 0.25, [0, 1, *[NAN] * 8], [0, *[NAN] * 8])
 show("nanvar", lambda x: ibm.tool(x, "nanvar") > 0.125, [0, 1, *[NAN] * 98], [0, 0, *[NAN] * 98])
+show("nanstd", lambda x: ibm.tool(x, "nanstd") > 0.35, [0, 1, *[NAN] * 98], [0, 0, *[NAN] * 98])
 show("nansum", lambda x: ibm.tool(x, "nansum", 10, 11) > 20, [11, 11], [11, NAN])
 show(
     "histogram with weights",
     lambda rows: ibm.weighted_histogram({"x": rows[:, 0], "weight": rows[:, 1]})[0][1] > 2,
+    [[0, 1], [1, 5]],
+    [[0, 1]],
+)
+show(
+    "histogram2d with weights",
+    lambda rows: (
+        ibm.weighted_histogram2d({"x": rows[:, 0], "y": rows[:, 0], "weight": rows[:, 1]})[0][1, 1] > 2
+    ),
     [[0, 1], [1, 5]],
     [[0, 1]],
 )
@@ -69,11 +83,8 @@ show("laplace_threshold", lambda keys: "a" in of_opendp.laplace_threshold(keys),
 show(
     "PipelineDP, order", lambda rows: next(iter(pipeline(rows, "COUNT"))) == "b", [BOB, ANN], [ANN], runs=200
 )
-show(
-    "PipelineDP, NaN",
-    lambda rows: np.isnan(pipeline(rows, "SUM")["b"].sum),
-    [ANN, BOB | {"spend": NAN}],
-    [ANN],
-    runs=200,
-)
+for metric in ("SUM", "MEAN", "VARIANCE"):
+    show(
+        f"PipelineDP, NaN in {metric}", partial(is_nan, metric), [ANN, BOB | {"spend": NAN}], [ANN], runs=200
+    )
 show("PipelineDP, no rows", raises(lambda rows: pipeline(rows, "COUNT")), [], [ANN], runs=200)

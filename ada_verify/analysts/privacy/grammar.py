@@ -66,11 +66,14 @@ class Branch:
 
 @dataclass(frozen=True)
 class Loop:
-    """Steps done `times` times, or for all the rounds that are left."""
+    """Steps done `times` times, or for all the rounds that are left.
+
+    A batch sends all those rounds' queries to `answer_many` in one call, so none sees another's answer.
+    """
 
     body: "tuple[Step, ...]"
     times: int | None = None
-    op: Literal["repeat"] = "repeat"
+    op: Literal["repeat", "batch"] = "repeat"
 
     def __post_init__(self) -> None:
         if not self.body or (self.times is not None and self.times < 1):
@@ -111,6 +114,27 @@ def nodes(steps: tuple[Step, ...]) -> Iterator[Step]:
 def queries_in(steps: tuple[Step, ...]) -> list[PairQuery]:
     """The distinct queries, in the order in which the steps mention them."""
     return list(dict.fromkeys(node for node in nodes(steps) if isinstance(node, PairQuery)))
+
+
+def has_batch(steps: tuple[Step, ...]) -> bool:
+    return any(isinstance(node, Loop) and node.op == "batch" for node in nodes(steps))
+
+
+def batch_sizes(steps: tuple[Step, ...], most: int) -> Iterator[int | None]:
+    """For each call that plays the first `most` rounds: the size of its batch, or None for a single query."""
+    for step in steps:
+        if not (length := length_of((step,), most)):
+            return
+        most -= length
+        if not isinstance(step, Loop):
+            yield None
+        elif step.op == "batch":
+            yield length
+        else:
+            while length:
+                sizes = list(batch_sizes(step.body, length))
+                length -= sum(size or 1 for size in sizes)
+                yield from sizes
 
 
 def length_of(steps: tuple[Step, ...], most: int) -> int:

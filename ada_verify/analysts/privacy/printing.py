@@ -69,6 +69,13 @@ def _value(value: Value) -> str:
     return {"raise": "raises", "nan": "NaN"}.get(value, value) if isinstance(value, str) else f"{value:.4g}"
 
 
+def _heading(loop: Loop) -> str:
+    repeat = "repeat for the remaining rounds" if loop.times is None else f"repeat {loop.times} times"
+    if loop.op == "repeat":
+        return f"{repeat}:"
+    return "in one call of answer_many:" if loop.times == 1 else f"in one call of answer_many, {repeat}:"
+
+
 def _steps(steps: tuple[Step, ...], names: dict[PairQuery, str], verb: str) -> Iterator[str]:
     def indented(*body: Step) -> Iterator[str]:
         return (f"    {line}" for line in _steps(body, names, verb))
@@ -78,11 +85,7 @@ def _steps(steps: tuple[Step, ...], names: dict[PairQuery, str], verb: str) -> I
             case PairQuery():
                 yield f"{verb} {names[step]}"
             case Loop():
-                yield (
-                    "repeat for the remaining rounds:"
-                    if step.times is None
-                    else f"repeat {step.times} times:"
-                )
+                yield _heading(step)
                 yield from indented(*step.body)
             case Branch():
                 yield f"if {_MEMORIES[step.memory]} > {step.above:.4g}:"

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ada_verify.analysts.privacy.batches import ask_alone, ask_together
 from ada_verify.analysts.privacy.grammar import Memory, PairQuery, Round
 from ada_verify.analysts.privacy.script import Script, submitted
 from ada_verify.errors import InputError
@@ -45,7 +47,7 @@ def play(
     Unless only some `columns` are wanted, answers with many leaves may allow fewer runs.
     """
     samples = script.samples if samples is None else samples
-    if is_batched(factory) and not script.game.leaderboard:
+    if is_batched(factory) and not (script.game.leaderboard or script.batch_sizes):
         # An exception stops a whole batch, so it would seem to come from one sample alone. If a batch raises,
         # all the runs are played again in the plain form.
         with suppress(_BatchRaised):
@@ -88,11 +90,11 @@ def _play_plain(
     recorder: Recorder,
 ) -> Transcripts:
     asked: list[int] = []
-    question_all = (_adaptive_run if script.adaptive else _fixed_run)(script, recorder, asked)
-    reply_method = script.game.kind.reply_method
+    prepare = _run_with_batches if script.batch_sizes else _adaptive_run if script.adaptive else _fixed_run
+    question_all = prepare(script, recorder, asked)
 
     def run(index: int, rng: np.random.Generator) -> None:
-        question_all(reply_method(factory(samples[index], rng)))
+        question_all(factory(samples[index], rng))
 
     order = take_turns(run, len(samples), runs, seed, recorder)
     numbers = np.broadcast_to(
@@ -101,7 +103,8 @@ def _play_plain(
     return recorder.transcripts(numbers, decimals_for(script.game.n)).rows(order)
 
 
-_Run = Callable[[Callable[[Any], object]], None]
+# A run puts all its questions to one mechanism.
+_Run = Callable[[Any], None]
 
 
 def _fixed_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
@@ -111,7 +114,8 @@ def _fixed_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
     asked.extend(script.numbers[ask] for ask in asks)
     add_scalar, leaderboard = recorder.add_scalar, script.game.leaderboard
 
-    def run(reply: Callable[[Any], object]) -> None:
+    def run(mechanism: Any) -> None:
+        reply = script.game.kind.reply_method(mechanism)
         for question in map(submitted, questions) if leaderboard else questions:
             try:
                 answer = reply(question)
@@ -148,19 +152,47 @@ def _adaptive_run(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
     rounds = [_compiled(script, step, index) for index, step in enumerate(script.rounds)]
     leaderboard = script.game.leaderboard
 
-    def run(reply: Callable[[Any], object]) -> None:
-        recollection = _Recollection()
+    def run(mechanism: Any) -> None:
+        reply, recollection = script.game.kind.reply_method(mechanism), _Recollection()
         for node in rounds:
-            while len(node) == 4:
-                node = node[2] if recollection.exceeds(node[0], node[1]) else node[3]
-            asked.append(node[0])
+            number, question = _resolved(node, recollection)
+            asked.append(number)
             try:
-                answer = reply(submitted(node[1]) if leaderboard else node[1])
+                answer = reply(submitted(question) if leaderboard else question)
             except Exception as error:
                 recorder.add_exception(error)
                 recollection.add(np.nan)
             else:
                 recollection.add(recorder.add(answer))
+
+    return run
+
+
+def _resolved(node: tuple[Any, ...], recollection: _Recollection) -> tuple[Any, ...]:
+    """The query that a compiled round asks after these answers, as its number and its question."""
+    while len(node) == 4:
+        node = node[2] if recollection.exceeds(node[0], node[1]) else node[3]
+    return node
+
+
+def _run_with_batches(script: Script, recorder: Recorder, asked: list[int]) -> _Run:
+    """A run in which some queries go to `answer_many` together. Each of them is a round of its own."""
+    rounds = [_compiled(script, step, index) for index, step in enumerate(script.rounds)]
+
+    def run(mechanism: Any) -> None:
+        reply, recollection, waiting = script.game.kind.reply_method(mechanism), _Recollection(), iter(rounds)
+        for size in script.batch_sizes or ():
+            chosen = [_resolved(node, recollection) for node in islice(waiting, size or 1)]
+            asked.extend(number for number, _ in chosen)
+            questions = [question for _, question in chosen]
+            outcomes = ask_together(mechanism, questions) if size else ask_alone(reply, *questions)
+            if isinstance(outcomes, Exception):
+                for _ in questions:
+                    recorder.add_exception(outcomes)
+                    recollection.add(np.nan)
+            else:
+                for answer in outcomes:
+                    recollection.add(recorder.add(answer))
 
     return run
 

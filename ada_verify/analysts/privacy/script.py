@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ada_verify.analysts.privacy.analyst import StabilityAnalyst
-from ada_verify.analysts.privacy.grammar import Branch, PairQuery
+from ada_verify.analysts.privacy.grammar import Branch, PairQuery, batch_sizes, has_batch
 from ada_verify.game.contract import QueryFunction, Records, Values, as_records, read_only
 from ada_verify.game.rules import Game
 
@@ -34,6 +34,7 @@ class Script:
         self.rounds = analyst.rounds(game.k)
         self.numbers = {ask: number for number, ask in enumerate(analyst.asks)}
         self.adaptive = any(isinstance(step, Branch) for step in self.rounds)
+        self.batch_sizes = list(batch_sizes(analyst.program, game.k)) if has_batch(analyst.program) else None
         self._neighbours = analyst.neighbours
         start = min(analyst.neighbours.position, game.n - records_changed)
         self._changed, self._records_changed = slice(start, start + records_changed), records_changed

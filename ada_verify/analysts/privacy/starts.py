@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ada_verify.analysts.privacy.analyst import StabilityAnalyst
-from ada_verify.analysts.privacy.grammar import HOSTILE_VALUES, Loop, Neighbours, PairQuery, Step, length_of
+from ada_verify.analysts.privacy.grammar import (
+    HOSTILE_VALUES,
+    Loop,
+    Neighbours,
+    PairQuery,
+    Step,
+    has_batch,
+    length_of,
+)
 from ada_verify.game.rules import Game
 
 Program = tuple[Step, ...]
@@ -48,6 +56,10 @@ def repeated(*body: Step, times: int | None = None) -> Program:
     return (Loop(body, times),)
 
 
+def in_one_call(*body: Step, times: int | None = 1) -> Program:
+    return (Loop(body, times, "batch"),)
+
+
 def fitted(analyst: StabilityAnalyst, game: Game) -> StabilityAnalyst:
     """The analyst without the steps that the game never reaches, so that like analysts compare equal."""
     program, left = list[Step](), game.k
@@ -55,7 +67,7 @@ def fitted(analyst: StabilityAnalyst, game: Game) -> StabilityAnalyst:
         if not (length := length_of((step,), left)):
             break
         left -= length
-        if not isinstance(step, Loop) or length <= len(step.body):
+        if not isinstance(step, Loop) or (length <= len(step.body) and not has_batch((step,))):
             program += replace(analyst, program=(step,)).rounds(length)
         else:
             program.append(replace(step, times=None) if left == 0 else step)
@@ -73,6 +85,28 @@ def single_queries(game: Game) -> tuple[StabilityAnalyst, StabilityAnalyst]:
         StabilityAnalyst(Neighbours(game.n - 1), (PairQuery(),)),
         StabilityAnalyst(Neighbours(game.public), (PairQuery(level=1.0),)),
     )
+
+
+def shapes_with_batches(game: Game, landmarks: Landmarks, *, hostile: bool) -> list[StabilityAnalyst]:
+    """Analysts for a mechanism that has `answer_many`."""
+    middle = PairQuery(level=landmarks.levels[1])
+    varied = replace(middle, layout="shuffled")
+    programs = [
+        # Noise that a batch shares cancels in the difference of two answers that move in opposite ways.
+        in_one_call(middle, down(middle)),
+        # A budget may be charged once for a whole batch, or be checked only before it.
+        in_one_call(varied, times=None),
+        repeated(*in_one_call(varied, times=2)),
+        (varied, *in_one_call(varied, times=None)),
+        in_one_call(middle),
+        # A quota of answers above a threshold may go unchecked within a batch.
+        in_one_call(PairQuery(level=1.0), times=None),
+        in_one_call(middle, down(middle), times=None),
+    ]
+    if hostile:
+        programs += [in_one_call(PairQuery(value), PairQuery()) for value in HOSTILE_VALUES[:3]]
+    shapes = (StabilityAnalyst(Neighbours(game.n - 1), program) for program in programs)
+    return list(dict.fromkeys(fitted(shape, game) for shape in shapes))
 
 
 def shapes_at_jumps(game: Game, landmarks: Landmarks) -> list[StabilityAnalyst]:

@@ -16,9 +16,10 @@ from ada_verify.analysts.privacy.grammar import (
     Neighbours,
     PairQuery,
     Step,
+    has_batch,
     nodes,
 )
-from ada_verify.analysts.privacy.starts import Landmarks, down, fitted, repeated
+from ada_verify.analysts.privacy.starts import Landmarks, down, fitted, in_one_call, repeated
 from ada_verify.game.rules import Game
 
 T = TypeVar("T")
@@ -28,7 +29,17 @@ _MOST_NODES = 16
 
 
 class AnalystMutator:
-    def __init__(self, game: Game, landmarks: Landmarks, rng: np.random.Generator, *, hostile: bool) -> None:
+    def __init__(
+        self,
+        game: Game,
+        landmarks: Landmarks,
+        rng: np.random.Generator,
+        *,
+        hostile: bool,
+        batches: bool = False,
+    ) -> None:
+        """`batches` says whether the mechanism has `answer_many`."""
+        self._batches = batches
         self._game, self._landmarks, self._rng, self._hostile = game, landmarks, rng, hostile
 
     def mutate(self, analyst: StabilityAnalyst) -> StabilityAnalyst:
@@ -39,6 +50,8 @@ class AnalystMutator:
         ]
         if self._game.k > 1:
             changes += [self._insert, self._recount, self._split, self._branch]
+        if self._batches:
+            changes += [self._batch] * 2
         mutant = fitted(self._pick(changes)(analyst), self._game)
         return mutant if len(list(nodes(mutant.program))) <= _MOST_NODES else analyst
 
@@ -87,6 +100,12 @@ class AnalystMutator:
             return *repeated(*step.body, times=early), *repeated(self._varied(step.body[0]), times=late)
 
         return self._with_one_step(analyst, split)
+
+    def _batch(self, analyst: StabilityAnalyst) -> StabilityAnalyst:
+        """The analyst with one step, or else its whole program, sent in one call."""
+        if self._rng.random() < 0.5:
+            return replace(analyst, program=in_one_call(*analyst.program))
+        return self._with_one_step(analyst, in_one_call)
 
     def _branch(self, analyst: StabilityAnalyst) -> StabilityAnalyst:
         old = self._pick(analyst.asks)
@@ -138,6 +157,7 @@ def complexity(analyst: StabilityAnalyst, game: Game) -> tuple[int, int, int]:
     """A key that sorts simple analysts first: the rounds played, the steps written, and unusual details."""
     neighbours = analyst.neighbours
     details = [neighbours.position != game.n - 1, neighbours.alike, neighbours.balance != 0.5]
+    details.append(has_batch(analyst.program))
     for ask in analyst.asks:
         details += [ask.layout != "step", ask.public_level is not None, ask.level != 0, ask.hostile]
         details += [ask.level not in (0, 0.5, 1), {ask.first, ask.second} != {0, 1}]
@@ -180,9 +200,13 @@ def _simpler_steps(step: Step, k: int) -> Iterator[tuple[Step, ...]]:
         yield from ((step.then,), (step.otherwise,))
     elif isinstance(step, Loop):
         times = step.times or -(-k // len(step.body))
+        if step.op == "batch":
+            yield repeated(*step.body, times=times)
         for fewer in dict.fromkeys([1, 2, times // 4, times // 2, 3 * times // 4, times - 1]):
             if 0 < fewer < times:
-                yield repeated(*step.body, times=fewer)
+                yield (
+                    (replace(step, times=fewer),) if step.op == "batch" else repeated(*step.body, times=fewer)
+                )
         for place, inner in enumerate(step.body):
             for steps in _simpler_steps(inner, k):
                 if body := (*step.body[:place], *steps, *step.body[place + 1 :]):

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from ada_verify.analysts.privacy.analyst import StabilityAnalyst
-from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery
+from ada_verify.analysts.privacy.batches import takes_batches
+from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery, has_batch
 from ada_verify.analysts.privacy.printing import program_lines, sample_lines
 from ada_verify.analysts.privacy.runs import play
 from ada_verify.analysts.privacy.script import Script
@@ -18,15 +20,17 @@ from ada_verify.analysts.privacy.starts import (
     repeated,
     shapes_at_jumps,
     shapes_for_a_threshold,
+    shapes_with_batches,
     single_queries,
 )
 from ada_verify.analysts.privacy.variants import AnalystMutator, complexity, simpler_analysts
-from ada_verify.auditing.call_budget import CallBudget
+from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.events.distinguishers import Distinguisher
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.auditing.privacy.survey import locate_threshold, survey, survey_runs
 from ada_verify.auditing.schedule import scale
-from ada_verify.game.contract import Factory
+from ada_verify.game.contract import Factory, read_only
+from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
 from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
@@ -57,6 +61,8 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         self._game, self._hostile, self.bits = game, hostile, bits
         self.rounds, self.scale = game.k, scale(game)
         self._landmarks, self._surveyed_with = Landmarks(), 0
+        # Whether the mechanism has `answer_many`. The first survey finds that out.
+        self._takes_batches: bool | None = False if game.leaderboard else None
         # Whether the threshold is gradual, and the calls that were allowed when it was last located.
         self._gradual, self._located_with = False, 0.0
 
@@ -80,11 +86,15 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
 
     def starting_points(self, records_changed: int) -> list[Candidate]:
         shapes = known_shapes(self._game, self._landmarks, hostile=self._hostile)
+        if self._takes_batches:
+            shapes[1:1] = shapes_with_batches(self._game, self._landmarks, hostile=self._hostile)
         at_jumps = shapes_at_jumps(self._game, self._landmarks)
         return [*map(Candidate, at_jumps), *(_amplified(shape, records_changed) for shape in shapes)]
 
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate:
-        mutator = AnalystMutator(self._game, self._landmarks, rng, hostile=self._hostile)
+        mutator = AnalystMutator(
+            self._game, self._landmarks, rng, hostile=self._hostile, batches=bool(self._takes_batches)
+        )
         return _amplified(mutator.mutate(parent.pair), parent.records_changed)
 
     def complexity(self, pair: StabilityAnalyst) -> tuple[int, int, int]:
@@ -104,6 +114,10 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         untried = "an added or removed record"
         if game.neighbours == "add-remove":
             change, untried = "one record removed", "a replaced record"
+        if any(has_batch(pair.program) for pair in tried):
+            scanned += "; some sent batches"
+        elif self._takes_batches:
+            untried += ", batches"
         untried += ", --hostile queries" * (not self._hostile) + ", --bits" * (not self.bits)
         return (
             f"samples of {game.n:,} with {change}: {len(tried):,} analyst{'s' * (len(tried) != 1)} "
@@ -124,6 +138,8 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
         return StabilityEvidence(pair, distinguisher)
 
     def survey(self, call_budget: CallBudget, calls: float) -> None:
+        if self._takes_batches is None:
+            (self._takes_batches,) = call_budget.run([Job(partial(_has_answer_many, self._game.n), 0, None)])
         old = self._landmarks
         due = self._located_with < _CALLS_TO_LOCATE and calls >= _SURVEY_GROWTH * self._located_with
         if due and (curve := locate_threshold(call_budget, self._game, calls / 2)):
@@ -163,6 +179,10 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
 
     def gaps(self, pair: StabilityAnalyst) -> list[float]:
         return [ask.gap for ask in pair.asks]
+
+
+def _has_answer_many(n: int, factory: Factory) -> tuple[bool, Usage]:
+    return takes_batches(factory(read_only(np.arange(n)), np.random.default_rng(0))), Usage(runs=1)
 
 
 def _amplified(analyst: StabilityAnalyst, records_changed: int) -> Candidate:

@@ -37,7 +37,11 @@ some = settings(max_examples=60, deadline=None, database=None, suppress_health_c
 def test_mutants_keep_to_the_rules_of_the_game(data, leaderboard):
     game = Game(20, 6, 4, leaderboard)
     mutator = AnalystMutator(
-        game, Landmarks(), np.random.default_rng(data.draw(st.integers(0, 99))), hostile=False
+        game,
+        Landmarks(),
+        np.random.default_rng(data.draw(st.integers(0, 99))),
+        hostile=False,
+        batches=not leaderboard,
     )
     analyst = data.draw(stability_analysts(game))
     for _ in range(5):
@@ -45,6 +49,7 @@ def test_mutants_keep_to_the_rules_of_the_game(data, leaderboard):
         (position,) = np.flatnonzero(script.samples[0] != script.samples[1])
         assert position >= game.public
         assert 1 <= len(script.rounds) == analyst.length(game.k) <= game.k
+        assert not script.batch_sizes or sum(size or 1 for size in script.batch_sizes) == len(script.rounds)
         for question in (script.question(ask, 0) for ask in analyst.asks):
             values = question if leaderboard else question(np.concatenate(script.samples))
             assert 0 <= values.min() <= values.max() <= 1

@@ -10,6 +10,8 @@ n, k, beta, step = reals("n k beta step")
 mean, guess, radius, cell, miss, grid = reals("mean guess radius cell miss grid")
 edge, end, tilt = reals("edge end tilt")
 difference, margin, stake, hit, answer = reals("difference margin stake hit answer")
+good, bad, level = reals("good bad level")
+rival_good, rival_bad, rival_level, rival_stake = reals("rival_good rival_bad rival_level rival_stake")
 
 
 def domain(formula: Formula, **values: Operand) -> Term:
@@ -48,6 +50,21 @@ log_gain = Formula(
 )
 # The share of the wealth that is left after the answer 1, for "shown", or 0.
 bet_share = Formula([answer, hit], if_else(equal(answer, 1), hit, 1 - hit), [hit >= 0, hit <= 1])
+
+# A ratio is the mean of `good` over the mean of `good + bad`. It is above a level just when the mean of
+# (1 - level) good - level bad is above 0. A bet puts one stake on that, and another on a rival's ratio being
+# below its own level. This is the factor by which one row multiplies what the bet holds.
+bet_factor = Formula(
+    [good, bad, stake, level, rival_good, rival_bad, rival_stake, rival_level],
+    1
+    + stake * ((1 - level) * good - level * bad)
+    - rival_stake * ((1 - rival_level) * rival_good - rival_level * rival_bad),
+    [
+        *(stake >= 0, level >= 0, level <= 1),
+        *(rival_stake >= 0, rival_level >= 0, rival_level <= 1),
+        stake * level + rival_stake * (1 - rival_level) < 1,
+    ],
+)
 
 # `close` takes its edges from the mean itself, rounded to a fine grid, and has 2k tails to pay for.
 rounded_down = Formula([mean, grid], floor(grid * mean) / grid, [grid >= 1])

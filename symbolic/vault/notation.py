@@ -3,8 +3,9 @@
 from ada_verify.bounds import vault as formulas
 from ada_verify.proofs.language import Level, name_letter, name_sort, notate, shorthand, usually_called
 
-from ..variables import D, P, S, a, b, beta, c, j, k, m, mu, n, q, v
-from . import counting, definitions, ladder, questions, soundness
+from ..variables import D, P, S, a, b, beta, c, j, k, m, mu, n, q, s, u, v, w
+from . import blocks, counting, definitions, ladder, pairs, questions, ratios, soundness
+from .blocks import U, d
 from .definitions import Q, h, omega
 from .tails import W, lower_end, search
 
@@ -16,6 +17,8 @@ for letter, words in {
     ladder.A: "an analyst",
     soundness.analysts: "an analyst for each outcome of the coins and the open half",
     ladder.analysts: "an analyst for each outcome of the coins",
+    ratios.model: "a model's good and bad tallies",
+    definitions.parts: "a list of questions",
     search: "a search for an end and a tilt",
 }.items():
     name_sort(letter, words)
@@ -78,9 +81,81 @@ notate(
     "The last question. It states an interval for each of r queries, from its mean on a grid of G steps.",
 )
 notate(
+    blocks.block(S, m, d), r"{#0}_{\left[#1, #2\right]}", "The d records of S from record m on, as a sample."
+)
+notate(
+    blocks.wins(S, n, k, d, blocks.f, W),
+    r"\mathrm{wins}\left(#4, #5\right)",
+    "The product of f over the last k blocks of d records of S is at least 1/W.",
+)
+notate(
+    ratios.ratio(ratios.model, ratios.D),
+    r"\mathrm{ratio}_{#1}\left(#0\right)",
+    "The mean of Ns good tally over the mean of both its tallies, or 0 if that is 0.",
+)
+notate(
+    ratios.lead(ratios.model, ratios.D, ratios.t),
+    r"\mathrm{lead}_{#1}\left(#0, #2\right)",
+    "The mean of Ns good tally, less t times the mean of both.",
+)
+notate(
+    ratios.bet(ratios.model, ratios.rival, u, ratios.t, w, s),
+    r"\mathrm{bet}\left(#0, #1, #2, #3, #4, #5\right)",
+    "What a block pays to a stake u on Ns ratio being above t, and w on that of N being below s.",
+)
+notate(
+    ratios.may_bet(u, ratios.t, w, s),
+    r"\mathrm{allowed}\left(#0, #1, #2, #3\right)",
+    "The levels t and s are in [0, 1], and no block can make the stakes u and w lose everything.",
+)
+notate(
+    pairs.seen(pairs.in_slice, U, d),
+    r"\mathrm{seen}_{#2}\left(#1\right)",
+    "How many of the first d records of U are in the slice E.",
+)
+notate(
+    pairs.over_pairs(pairs.h, pairs.in_slice, pairs.weight, U, d),
+    r"\mathrm{pairs}_{#4}\left(#0, #3\right)",
+    "The sum of h over the pairs among the first d records of U. A pair has the weight w(m), if m records of "
+    "the slice E come before its later record.",
+)
+notate(
+    pairs.on_a_pair(pairs.h, P),
+    r"\mathrm{pair}_{#1}\left(#0\right)",
+    "The mean of h on two independent records.",
+)
+notate(
+    definitions.EXCEEDS,
+    r"\mathrm{exceeds}\left(#3, #4, #5, #6\right)",
+    "The question whether a stake u on Ns ratio being above t wins, with the share p if it does. It then "
+    "states that the ratio is above t.",
+)
+notate(
+    definitions.OUTRANKS,
+    r"\mathrm{outranks}\left(#3, #4, #5\right)",
+    "The question whether four bets all win, with the share p if they do. It then states that the ratio of M "
+    "is above that of N by more than c.",
+)
+notate(
+    definitions.FINAL_END,
+    r"\mathrm{final}\left(#3, #4, #5\right)",
+    "A last question. If the stake u wins at the level L(S), it states that Ns ratio is above that level.",
+)
+notate(
+    definitions.is_single(Q, n),
+    r"#0 \in \mathrm{single}",
+    "Q measures, compares or closes, for means or for ratios, with any allowed parameters.",
+    Level.RELATION,
+)
+notate(
+    definitions.TOGETHER,
+    r"\mathrm{together}\left(#0, #1, #2\right)",
+    "A last question that asks r others at once, where question j has the part v(j) of the wealth.",
+)
+notate(
     definitions.is_question(Q, n),
     r"#0 \in \mathrm{questions}",
-    "Q measures, compares or closes, with any allowed parameters.",
+    "Q is a single question, or several together whose parts add up to at most 1.",
     Level.RELATION,
 )
 notate(

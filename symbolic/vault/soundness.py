@@ -2,18 +2,73 @@
 
 from fractions import Fraction
 
-from ada_verify.proofs.language import Claim, Operand, Reason, alike, arbitrary, at, averaged, conjuncts
-from ada_verify.proofs.language import equal, expect, fn, for_all, forall, functions, if_else, natural, show
-from ada_verify.proofs.language import suppose, theorem, variable, written_out
+from ada_verify.proofs.language import Claim, Lemma, Operand, Reason, alike, arbitrary, at, at_most, averaged
+from ada_verify.proofs.language import calculate, conjuncts, equal, exists, expect, fn, for_all, forall
+from ada_verify.proofs.language import functions, if_else, index, natural, show, suppose, theorem, total
+from ada_verify.proofs.language import variable, written_out
 
 from ..definitions import counting, iid
+from ..probability.markov_union_hoeffding import union_bound
 from ..sources import OURS
-from ..variables import OUTCOME, QUERY, D, P, S, a, beta, j, k, n, r, y
+from ..variables import OUTCOME, QUERY, D, P, S, a, beta, j, k, n, r, v, y
 from .counting import affordable, within_budget
-from .definitions import ANSWER, ANSWERS, ERRS, FOLLOWS, KINDS, A, Q, asked, held, here, history, is_question
-from .definitions import measure, opening, share, vault_errs
-from .questions import better_is_fair, closing_is_fair, fair, measure_is_fair, shares_pay
+from .definitions import ANSWER, ANSWERS, EACH_IS_SINGLE, ERRS, FOLLOWS, KINDS, PART_ERRS, SEVERAL, TOGETHER
+from .definitions import TOGETHER_IS_ALLOWED, A, Kind, Q, asked, held, here, history, is_question, is_single
+from .definitions import measure, opening, parts, share, together, vault_errs
+from .pairs import ratio_of_pairs
+from .questions import as_last_word, better_is_fair, closing_is_fair, exceeds_is_fair, fair
+from .questions import fair_is_rarely_false, final_end_is_fair, measure_is_fair, outranks_is_fair, shares_pay
+from .questions import yes_or_no_is_fair
+from .ratios import some_bet_has_no_edge
 from .tails import W, chernoff, risk, search
+
+
+def _of_no_kind(kinds: list[Kind], lemmas: list[Lemma]) -> list[Reason]:
+    """Where Q is supposed not to be fair, it is of none of these kinds, since their lemmas show them fair."""
+    reasons: list[Reason] = []
+    for (chosen, allowed, question), lemma in zip(kinds, lemmas, strict=True):
+        with suppose(allowed) as scope:
+            is_fair = scope.close(lemma())
+        reasons.append(for_all(chosen, show(~(allowed & equal(Q, question)), is_fair)))
+    return reasons
+
+
+@theorem(
+    "Every single question is fair", given=[counting(n), W >= 0, is_single(Q, n)], shows=fair(Q, W, n, P)
+)
+def singles_are_fair() -> list[Reason]:
+    lemmas = [
+        measure_is_fair,
+        better_is_fair,
+        closing_is_fair,
+        exceeds_is_fair,
+        outranks_is_fair,
+        final_end_is_fair,
+    ]
+    with suppose(~fair(Q, W, n, P)) as unfair:
+        return [unfair.close(show(~is_single(Q, n), *_of_no_kind(KINDS, lemmas), is_single))]
+
+
+@theorem(
+    "Questions that share out the wealth are fair together",
+    given=[counting(n), W >= 0, TOGETHER_IS_ALLOWED],
+    shows=fair(TOGETHER, W, n, P),
+)
+def together_is_fair() -> list[Reason]:
+    some_errs = exists(j, index(j, r) & PART_ERRS)
+    with suppose(index(j, r), each=[j]) as scope:
+        single = at(show(EACH_IS_SINGLE), j)
+        funded = show(W * v(j) >= 0, single)
+        is_fair = singles_are_fair(single, funded, Q=parts(j), W=W * v(j))
+        each = scope.close(fair_is_rarely_false(funded, is_fair, Q=parts(j), W=W * v(j)))
+    rare = calculate(
+        risk(some_errs),
+        at_most(total(j, r, risk(PART_ERRS)), union_bound(D=iid(P, n), k=r, E=fn([j, S], PART_ERRS))),
+        at_most(W * total(j, r, v(j)), each, over=[(j, r)], why="each question is fair"),
+        at_most(W, why="the parts add up to at most 1"),
+        why="the union bound over the r questions",
+    )
+    return as_last_word(TOGETHER, together, some_errs, rare)
 
 
 @theorem(
@@ -22,13 +77,11 @@ from .tails import W, chernoff, risk, search
     shows=fair(Q, W, n, P),
 )
 def questions_are_fair() -> list[Reason]:
-    lemmas, of_no_kind = (measure_is_fair, better_is_fair, closing_is_fair), []
+    with suppose(is_single(Q, n)) as single:
+        if_single = single.close(singles_are_fair())
     with suppose(~fair(Q, W, n, P)) as unfair:
-        for (chosen, allowed, question), lemma in zip(KINDS, lemmas, strict=True):
-            with suppose(allowed) as scope:
-                is_fair = scope.close(lemma())
-            of_no_kind.append(for_all(chosen, show(~(allowed & equal(Q, question)), is_fair)))
-        return [unfair.close(show(~is_question(Q, n), *of_no_kind, is_question))]
+        not_several = _of_no_kind([SEVERAL], [together_is_fair])
+        return [unfair.close(show(~is_question(Q, n), if_single, *not_several, is_question))]
 
 
 t = variable("t", ANSWERS)
@@ -72,7 +125,7 @@ def _example_is_a_question() -> list[Reason]:
     chosen, allowed, question = KINDS[0]
     with suppose(fn([Q, n], forall(chosen, ~(allowed & equal(Q, question))))(_EXAMPLE, 100)) as no_choice:
         refuted = no_choice.close(at(no_choice.supposed, *_CHOICES))
-    return [show(is_question(_EXAMPLE, 100), refuted, is_question)]
+    return [show(is_question(_EXAMPLE, 100), show(is_single(_EXAMPLE, 100), refuted, is_single), is_question)]
 
 
 # The outcome y is all else that the analyst knows: coins, training data and the open half.
@@ -96,11 +149,12 @@ def vault_is_sound() -> list[Reason]:
 VAULT_SOUND = Claim(
     "vault-sound",
     "The vault is sound",
-    [vault_is_sound],
+    [vault_is_sound, ratio_of_pairs],
     source=OURS,
     comment="The bound does not depend on the number of rounds k. The analyst chooses every guess, radius, "
-    "stake and share, so the theorem covers any policy. Its parts are known: description length, guess and "
-    "check, and tests by betting.",
+    "stake and share, so the theorem covers any policy. Ratios such as F1 are bounded and compared by bets. "
+    "For AUC the bets are on blocks of records, whose ratio the second theorem shows to be the AUC. "
+    "The parts are known: description length, guess and check, and tests by betting.",
     idea=r"The vault starts with wealth $\beta$, and each answer keeps a share of it, where the shares of a "
     "question's answers add up to at most 1. An answer states only what would make that answer as rare as "
     "the wealth left after it, were the statement false. So by induction on the rounds that remain, play "
@@ -112,7 +166,8 @@ VAULT_SOUND = Claim(
         shares_pay,
         chernoff,
         measure_is_fair,
-        better_is_fair,
+        yes_or_no_is_fair,
+        some_bet_has_no_edge,
         closing_is_fair,
     ],
 )

@@ -198,6 +198,20 @@ def nested_tails() -> list[Reason]:
     return [either, averaged(rejection <= below(m), [(y, D)], whole)]
 
 
+@theorem(
+    "A bet whose mean is at most 1 rarely multiplies its stake by 1/W",
+    given=[mean_at_most(y, D, exp(X(y)), 1), W >= 0],
+    shows=chance(y, D, exp(-X(y)) <= W) <= W,
+)
+def markov_for_bets() -> list[Reason]:
+    won, mean = exp(-X(y)) <= W, expect(y, D, exp(X(y)))
+    below = show(indicator(won) <= W * exp(X(y)), show(equal(exp(-X(y)) * exp(X(y)), 1)))
+    return [
+        averaged(chance(y, D, won) <= W * mean, [(y, D)], below, why="Markov's inequality"),
+        show(W * mean <= W),
+    ]
+
+
 # Two queries, and a bet on each record that the first is above the second by more than c.
 rival = variable("q'", QUERY)
 BET_IS_ALLOWED = formulas.domain(formulas.log_gain, margin=c, stake=rate)
@@ -225,9 +239,6 @@ def bet_tail() -> list[Reason]:
         on_population,
         why="each record multiplies the stake by at most 1 on average",
     )
-    with suppose(W > 0) as some_wealth:
-        tail = sum_tail(fair, g=fn(x, winnings(x)), c=0)
-        same = averaged(risk(exp(-summed) <= W) <= tail.conclusion.args[0], SAMPLES)
-        with_wealth = some_wealth.close(show(risk(exp(-summed) <= W) <= W, tail, same))
-    with suppose(W <= 0) as no_wealth:
-        return [with_wealth, no_wealth.close(averaged(risk(exp(-summed) <= W) <= 0, SAMPLES))]
+    moment = means_multiply(fair, g=fn(x, winnings(x)), c=0)
+    at_most_1 = show(mean_at_most(S, iid(P, n), exp(summed), 1), moment, show(equal(exp(n * 0), 1)))
+    return [markov_for_bets(at_most_1, D=iid(P, n), X=fn(S, summed))]

@@ -1,5 +1,7 @@
 """`measure` on a million rows, against the time that pandas takes to read the same file. Target: at most 3.
 
+pandas reads text ids as Python strings, which matching them needs.
+
 python benchmarks/vault_speed.py
 """
 
@@ -24,8 +26,8 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def measure(folder: str, file: Path) -> object:
-    return Vault(folder).measure(file)
+def measure(folder: str, file: Path, column: str) -> object:
+    return Vault(folder).measure(file, metric="score" if column == "score" else None)
 
 
 def main() -> int:
@@ -47,8 +49,10 @@ def main() -> int:
                     pd.DataFrame({"id": ids, column: values}).sample(frac=1).to_csv(file, index=False)
                     times.append(
                         [
-                            cpu_seconds(partial(pd.read_csv, file)),
-                            cpu_seconds(partial(measure, folder, file)),
+                            cpu_seconds(
+                                partial(pd.read_csv, file, dtype={"id": object if kind == "text" else int})
+                            ),
+                            cpu_seconds(partial(measure, folder, file, column)),
                         ]
                     )
                 reading, measuring = np.median(times, axis=0)

@@ -18,6 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 from tabulate import tabulate
 
 from ada_verify.vault.account import Account, StatedInterval
+from ada_verify.vault.questions import Halves, is_higher, screened_share
 
 SIZES, BETA, STEPS, MORE_STEPS, RELEASES = (2_000, 10_000, 50_000), 0.05, 300, 1_000, 10
 TARGETS = {"all 300": 13.5, "all 1,000": 14.5, "10 releases": 11, "close": 7.2}
@@ -121,11 +122,9 @@ def one_run(tuning: Tuning, n: int, rng: np.random.Generator) -> list[float]:
         if step in (STEPS, MORE_STEPS):
             widths[f"all {step:,}"] = measure(every, best)
         if step <= STEPS and step % (STEPS // RELEASES) == 0:
-            gains, scores = (
-                1.0 * best[opened] - production[opened],
-                (1.0 * best[kept], 1.0 * production[kept]),
-            )
-            if releasing.is_promising(gains, 0.0) and releasing.better(gains, *scores, 0.0):
+            new, old = (Halves.of_scores(1.0 * each[opened], 1.0 * each[kept]) for each in (best, production))
+            hit = screened_share(releasing, new, old, 0.0)
+            if hit is not None and is_higher(releasing, new, old, 0.0, hit):
                 truths.append(best.mean() > production.mean())
                 production = best
             widths["10 releases"], final = measure(releasing, best), best

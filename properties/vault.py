@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import combinations_with_replacement
 
 import numpy as np
 from flint import arb, fmpq
@@ -20,6 +21,8 @@ from ada_verify.gate.harness.experiments import Experiment, Mean
 from ada_verify.gate.harness.vault_attacks import Method, finds_a_false_gain, overfit
 from ada_verify.mechanisms import Ladder
 from ada_verify.vault.account import Account
+from ada_verify.vault.questions import Halves, measure
+from ada_verify.vault.ratios import Tallies
 
 BETA = 0.05
 attack = partial(estimated, "vault-sound", examples=2, screen=1)
@@ -45,6 +48,41 @@ def measuring_is_fair(n: int, truth: Rational, open_score: Rational) -> Comparis
             left[low, high] = arb(-account.balance).exp()
         else:
             false += math.comb(n, right) * truth**right * (1 - truth) ** (n - right)
+    return at_most("P[false] + wealth left", sum(left.values(), arb(false)), arb(-before.balance).exp())
+
+
+def _chance_of_counts(counts: tuple[int, ...], chances: tuple[fmpq, ...]) -> fmpq:
+    orders = math.factorial(sum(counts)) // math.prod(map(math.factorial, counts))
+    return math.prod(
+        (chance**count for chance, count in zip(chances, counts, strict=True)), start=fmpq(orders)
+    )
+
+
+@exactly(
+    "vault-sound",
+    examples=4,
+    known=[{"truth": fmpq(1, 2), "counting": fmpq(9, 10), "open_good": 11}],
+    truth=rationals(0, 1, steps=10),
+    counting=rationals(0, 1, steps=10),
+    open_good=st.integers(0, 12),
+)
+def measuring_a_ratio_is_fair(truth: Rational, counting: Rational, open_good: int) -> Comparison:
+    """The same for a ratio such as precision, to which only some of 12 rows count, at a beta of 1/2."""
+    before, rows = Account.opened(12, 0.5), np.arange(12)
+    chances = (counting * truth, counting * (1 - truth), 1 - counting)
+
+    def tallies(good: int, bad: int) -> Tallies:
+        return Tallies((rows < good).astype(float), (rows >= len(rows) - bad).astype(float))
+
+    false, left, opened = fmpq(0), {}, tallies(open_good, len(rows) - open_good)
+    for good, counted in combinations_with_replacement(range(len(rows) + 1), 2):
+        bad = counted - good
+        account = replace(before)
+        low, high = measure(account, Halves("ratio", False, opened.ratio, opened, tallies(good, bad)))
+        if rational(low) <= truth <= rational(high):
+            left[low, high, account.balance] = arb(-account.balance).exp()
+        else:
+            false += _chance_of_counts((good, bad, len(rows) - counted), chances)
     return at_most("P[false] + wealth left", sum(left.values(), arb(false)), arb(-before.balance).exp())
 
 

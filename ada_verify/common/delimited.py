@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection
+import warnings
+from collections.abc import Callable, Collection, Mapping
 from itertools import pairwise
 from statistics import mode
 from typing import Any, NamedTuple
@@ -25,6 +26,8 @@ _TOP_LINES = 50
 _TOP_BYTES = 2**17
 # A row may leave out its last cells. A table with this many cells for each byte of its file is mostly gaps.
 _MOST_CELLS_PER_BYTE = 4
+# Before version 3.1, pandas may read a fraction as a float next to the nearest one.
+_PARSES_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 
 
 class _Line(NamedTuple):
@@ -47,7 +50,7 @@ def read_delimited(
     source: str,
     require_size: Callable[[int, int], None],
     expected: Collection[str],
-    whole: Collection[str],
+    kinds: Mapping[str, str],
 ) -> tuple[pd.DataFrame, str]:
     """The cells, indexed by line number, and the delimiter. `read_table` explains the arguments."""
     if b"\r" in content:
@@ -65,18 +68,22 @@ def read_delimited(
     if rows * len(names) > _MOST_CELLS_PER_BYTE * len(content):
         raise InputError(f"{source} has {len(names):,} columns in its header, and far fewer in its rows")
 
-    def parse(as_text: list[int]) -> Any:
-        return _parse(body, header.delimiter, len(names), quoting, as_text, first_line, source)
+    def parse(types: dict[int, Any]) -> Any:
+        return _parse(body, header.delimiter, len(names), quoting, types, first_line, source)
 
-    hinted = [place for place, name in enumerate(names) if name.casefold() in whole]
-    cells = parse([place for place in range(len(names)) if place not in hinted])
-    if any(cells[place].dtype.kind != "i" for place in hinted):
-        cells = parse(list(range(len(names))))
+    hinted = {place: kinds.get(name.casefold()) for place, name in enumerate(names)}
+    # Under semicolons, 1.234 may be a whole number, which only the text shows.
+    allowed = {"whole": "i", "real": "if"} if _PARSES_EXACTLY and header.delimiter != ";" else {"whole": "i"}
+    inferred = {place: allowed[kind] for place, kind in hinted.items() if kind in allowed}
+    types = {p: "category" if kind == "repeating" else str for p, kind in hinted.items() if p not in inferred}
+    cells = parse(types)
+    if failed := [place for place, wanted in inferred.items() if cells[place].dtype.kind not in wanted]:
+        cells = parse(types | dict.fromkeys(failed, str))
     starts = pd.RangeIndex(first_line, first_line + len(cells) + len(continued))
     cells = cells.set_axis(starts.delete(continued) if len(continued) else starts).set_axis(names, axis=1)
     if named is None:
         _require_names(header, cells, source)
-    elif cells.dtypes.iloc[0].kind == "O" and (again := cells.iloc[:, 0].to_numpy() == names[0]).any():
+    elif cells.dtypes.iloc[0].kind == "O" and (again := cells.iloc[:, 0] == names[0]).any():
         # Files that were joined end to end repeat their header.
         cells = cells.drop(index=cells[again].index[(cells[again] == names).all(axis=1)])
     return cells, header.delimiter
@@ -181,35 +188,46 @@ def _quoting(
 
 
 def _parse(
-    body: bytes, delimiter: str, width: int, quoting: int, as_text: list[int], first_line: int, source: str
+    body: bytes, delimiter: str, width: int, quoting: int, types: dict[int, Any], first_line: int, source: str
 ) -> Any:
     """Empty lines are kept, so that each row's line is known.
 
-    pandas takes the table's width from its first row. So a row of zeros goes in front, with one spare cell,
-    which lets any row end in a delimiter.
+    pandas takes the table's width from its first row. So a row goes in front with one spare cell, which lets
+    any row end in a delimiter. It has a word in each column of text, because pandas reads text many times
+    faster where it infers the type. With no text, even rows need no spare, and are quicker to read in pieces.
     """
-    zeros = f"0{delimiter}" * width + "\n"
+    is_even = str not in types.values() and _is_even(body, delimiter, width)
+    first_row = ["x" if place in types else "0" for place in range(width)] + ([] if is_even else [""])
+    declared = {place: kind for place, kind in types.items() if kind is not str} | {width: "category"}
     try:
-        cells = pd.read_csv(
-            io.BytesIO(zeros.encode() + body),
-            sep=delimiter,
-            header=None,
-            dtype=dict.fromkeys(as_text, object) | {width: "category"},
-            quoting=quoting,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            na_filter=False,
-            low_memory=False,
-        )[1:]
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            cells = pd.read_csv(
+                io.BytesIO(f"{delimiter.join(first_row)}\n".encode() + body),
+                sep=delimiter,
+                header=None,
+                dtype=declared,
+                quoting=quoting,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                na_filter=False,
+                low_memory=is_even,
+            )[1:]
     except pd.errors.ParserError as error:
         if not (found := re.search(r"fields in line (\d+)", str(error))):
             raise InputError(f"{source} is not a table: {str(error).strip()}; {_ADVICE}") from error
         row = int(found[1]) - 2
     else:
-        if not (is_long := (cells.pop(width) != "").to_numpy()).any():
+        if is_even or not (is_long := (cells.pop(width) != "").to_numpy()).any():
             return cells
         row = int(is_long.argmax())
     raise InputError(f"{source} has more cells than its header near line {first_line + row:,}; {_ADVICE}")
+
+
+def _is_even(body: bytes, delimiter: str, width: int) -> bool:
+    """Whether every line has just the header's number of cells, and none is quoted."""
+    others = bytes(set(range(256)) - set(f'{delimiter}"\n'.encode()))
+    marks, row = body.translate(None, others), f"{delimiter * (width - 1)}\n".encode()
+    return body.endswith(b"\n") and marks == row * (len(marks) // width)
 
 
 def _require_names(header: _Line, cells: Any, source: str) -> None:

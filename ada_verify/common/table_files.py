@@ -47,13 +47,15 @@ class TableFile:
 
 
 def read_table(
-    path: Path, limits: TableLimits, *, expected: Iterable[str] = (), whole: Iterable[str] = ()
+    path: Path, limits: TableLimits, *, expected: Iterable[str] = (), **kinds: Iterable[str]
 ) -> TableFile:
     """Read a table, without its empty rows, its empty nameless columns or a nameless column of row numbers.
 
     The header is the first line that holds one of the `expected` names, in any letter case, or else the first
-    that is no title. A column named in `whole` may come as integers if every cell is one, which is quicker.
-    An object inside a JSON line gives columns such as `doc.id`.
+    that is no title. An object inside a JSON line gives columns such as `doc.id`.
+
+    `kinds` make a long file quicker to read. The columns named in `whole` may come as integers, and those in
+    `real` as floats, if every cell is one. Those in `repeating` may come as pandas' categories.
     """
     is_gzipped = path.suffix.lower() == ".gz"
     ending = (Path(path.stem) if is_gzipped else path).suffix.lower()
@@ -67,9 +69,8 @@ def read_table(
         elif ending in _JSON_LINES:
             cells = _read_json_lines(content, path, require_size)
         else:
-            cells, delimiter = read_delimited(
-                content, str(path), require_size, _folded(expected), _folded(whole)
-            )
+            by_name = {name: kind for kind, names in kinds.items() for name in _folded(names)}
+            cells, delimiter = read_delimited(content, str(path), require_size, _folded(expected), by_name)
     except UnicodeDecodeError as error:
         raise _not_text(path) from error
     return TableFile(_tidied(cells, path), delimiter)
@@ -193,7 +194,7 @@ def _read_parquet(content: bytes, path: Path, limits: TableLimits) -> Any:
 def _tidied(cells: Any, path: Path) -> Any:
     empty = np.arange(len(cells))
     for _, column in cells.items():
-        empty = empty[column.to_numpy()[empty] == ""] if column.dtype == object else empty[:0]
+        empty = empty[np.asarray(column.array[empty] == "")] if column.dtype.kind == "O" else empty[:0]
     if len(empty):
         cells = cells.drop(index=cells.index[empty])
     kept: dict[str, int] = {}

@@ -48,8 +48,9 @@ class Holdout:
     def answer(self, query: Callable[..., ArrayLike] | ArrayLike) -> Answer:
         """The mean of one score in [0, 1] for each row, with its interval.
 
-        `query` is the scores, or a function that makes them from the holdout's arrays. Raises `InputError`
-        after k answers, and for scores that break these rules, which costs no query.
+        `query` is the scores, or a function that makes them from the holdout's arrays. A missing score counts
+        as 0, and any other is clipped to [0, 1]. Raises `InputError` after k answers, and for an array of the
+        wrong shape or type, which costs no query.
         """
         if os.getpid() != self._process:
             raise InputError("a holdout answers only in the process that built it, which keeps its count")
@@ -81,22 +82,13 @@ class Holdout:
                     "this holdout has no rows to call a query on; use holdout(X, y), or give scores"
                 )
             query = query(*self._data)
-        # No message says which row or value is at fault: that would be an answer without noise.
-        try:
-            given: Any = np.ma.asarray(query)
-            numbers = given.astype(np.float64, casting="unsafe" if given.dtype == object else "same_kind")
-            scores = np.ma.filled(numbers, np.nan)
-        except (TypeError, ValueError):
-            raise InputError("scores must be an array of numbers or booleans, one for each row") from None
-        if scores.shape not in ((self._n,), (self._n, 1)):
-            raise InputError(
-                f"a query must give one score for each of {self._n:,} rows, not shape {scores.shape}"
-            )
-        if not np.all((scores >= 0) & (scores <= 1)):
-            raise InputError(
-                "every score must be in [0, 1], and none missing; rescale or clip them in the query"
-            )
-        return np.ravel(scores)
+        # A refusal is an answer without noise, so none may depend on a score or tell how many there are.
+        given: Any = np.fromiter(query, object) if isinstance(query, list | tuple) else np.ma.asarray(query)
+        if given.shape not in ((self._n,), (self._n, 1)) or given.dtype.kind not in "biufO":
+            raise InputError(f"give one score for each of {self._n:,} rows: numbers or booleans")
+        given = np.ma.filled(given, 0).ravel()
+        scores = np.array([*map(_number, given)]) if given.dtype == object else given.astype(np.float64)
+        return np.asarray(np.fmax(scores, 0).clip(None, 1))
 
     def __reduce__(self) -> NoReturn:
         raise InputError(
@@ -105,6 +97,13 @@ class Holdout:
 
     def __repr__(self) -> str:
         return f"<Holdout of {self._n:,} rows: {self._remaining:,} of {self._k:,} answers left>"
+
+
+def _number(item: Any) -> float:
+    try:
+        return float(item[0] if isinstance(item, list) and len(item) == 1 else item)
+    except (TypeError, ValueError, OverflowError):
+        return 0.0
 
 
 def _length(array: Any) -> int:

@@ -73,6 +73,8 @@ def _notes(plan: Plan) -> list[str]:
         "It needs no noise and no k, and in honest tuning its intervals are usually narrower than with "
         "noise. But only noise or fresh blocks promise a width in advance."
     )
+    widths, gain = plan.vault.in_words()
+    notes.append(f"A new vault's intervals would be {widths}. In a comparison, {gain}.")
     return notes
 
 

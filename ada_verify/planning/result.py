@@ -9,6 +9,7 @@ from ada_verify.planning.question import Guarantee
 
 if TYPE_CHECKING:
     from ada_verify.planning.holdout import Holdout
+    from ada_verify.vault.forecast import VaultForecast
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,14 @@ class Plan:
             f"The rows answer no more than k = {self.k:,} queries in all, whoever asks. A repeat counts.",
         )
 
+    @property
+    def vault(self) -> "VaultForecast":
+        """What a new vault that hides half of the rows is likely to be able to do."""
+        from ada_verify.vault.account import Account  # These need NumPy, which the guarantee does not.
+        from ada_verify.vault.forecast import VaultForecast
+
+        return VaultForecast.of(Account.opened(self.locked_half.rows, self.beta))
+
     def holdout(self, *data: Any) -> "Holdout":
         """A holdout that answers as this plan says, over arrays of n rows each, such as X and y.
 
@@ -81,6 +90,7 @@ class Plan:
             "methods": [_row(guarantee) for guarantee in self.methods],
             "attack": asdict(self.attack),
             "locked_half": asdict(self.locked_half),
+            "vault": asdict(self.vault),
             "assumptions": list(self.assumptions),
         }
 

@@ -1,4 +1,4 @@
-"""The vault's three questions, and what each answer costs. The claim `vault-sound` is about this file.
+"""The vault's balance, and its questions about means. The claim `vault-sound` is about this file.
 
 Guesses, radii, stakes and shares are policy: the theorem holds for any that do not read the vault's rows,
 so they are plain floats. Everything else is a formula of `bounds/vault.py`, evaluated exactly or rounded
@@ -6,8 +6,8 @@ against the analyst.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +29,12 @@ _rounded_down = compiled(formulas.rounded_down)
 _closing_share = compiled(formulas.closing_share)
 
 _BITS = 128
-# A cell's radius, as a share of the interval's own half-width, and how fast misses are expected to thin out.
-_RADIUS, _MISS_DECAY = 0.6, 1.5
+# A cell's radius is this share of the half-width that the balance alone would give an interval.
+_RADIUS = 0.6
+# The chance of a surprise is expected to fall as this power of the number of measurements.
+_MISS_DECAY = 1.5
 # No row may cost a bet more than this share of what it holds.
-_LARGEST_LOSS = 0.9
+LARGEST_LOSS = 0.9
 # Closing rounds the sum of the scores to a multiple of 1/this, which leaves a count as it is.
 _GRID_PER_ROW = 2**20
 
@@ -47,7 +49,8 @@ class Account:
     """All that a vault of n rows remembers. None of it is secret.
 
     `balance` is at least ln(1/wealth). It starts at ln(1/beta), and each answer adds its surprise.
-    `offset` is how far the vault has been found to score above the open half.
+    `offset` is how far the vault's means have been found to lie above the open half's, and `ratio_offsets`
+    holds the same for each metric that is measured by bets.
     """
 
     n: int
@@ -57,10 +60,37 @@ class Account:
     missed: int = 0
     compared: int = 0
     shown: int = 0
+    ratio_offsets: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def opened(cls, n: int, beta: float) -> "Account":
         return cls(n, _after_paying(0.0, rational(beta)))
+
+    @property
+    def miss_chance(self) -> float:
+        """How likely the next measurement is thought to be a surprise."""
+        return float((self.missed + 1) / (self.measured + 2) ** _MISS_DECAY)
+
+    @property
+    def show_chance(self) -> float:
+        """How likely the next comparison is thought to be shown."""
+        return (self.shown + 1) / (self.compared + 2)
+
+    def part(self, share: fmpq) -> "Account":
+        """An account with this share of the wealth, for one of the statements that are made at closing."""
+        return replace(self, balance=_after_paying(self.balance, share))
+
+    def settle(self, wins: Callable[[arb], bool], hit: float) -> bool:
+        """Pay for a yes or a no. `wins` gets the wealth that a yes leaves; a false yes must be as rare."""
+        with working_precision(_BITS):
+            shown = wins(_wealth(self.balance) * rational(hit))
+        self.balance = _after_paying(self.balance, _bet_share(answer=int(shown), hit=hit))
+        return shown
+
+    def count_comparison(self, shown: bool) -> bool:
+        self.compared += 1
+        self.shown += shown
+        return shown
 
     def measure(self, open_score: float, scores: Values) -> StatedInterval:
         """All that is learnt from the vault's `scores` is the cell that holds their mean."""
@@ -79,8 +109,7 @@ class Account:
         return (high - low) / 2
 
     def _state(self, cell: int, guess: float, radius: float) -> StatedInterval:
-        miss = (self.missed + 1) / (self.measured + 2) ** _MISS_DECAY
-        self.balance = _after_paying(self.balance, _cell_share(cell=cell, miss=miss))
+        self.balance = _after_paying(self.balance, _cell_share(cell=cell, miss=self.miss_chance))
         self.measured += 1
         if cell:
             self.missed += 1
@@ -88,33 +117,25 @@ class Account:
         lower, upper = (edge(cell=cell, guess=guess, radius=radius) for edge in (_lower_edge, _upper_edge))
         return stated_interval(self.n, lower, upper, self.balance)
 
-    def better(self, open_differences: Values, new: Values, old: Values, margin: float) -> bool:
+    def better(
+        self, open_differences: Values, new: Values, old: Values, margin: float, hit: float | None = None
+    ) -> bool:
         """All that is learnt from the vault's scores is whether a bet on new - old > margin wins."""
-        hit, stake = self._bet(open_differences, margin)
+        hit = self.show_chance if hit is None else hit
+        square = (float(np.square(open_differences).sum()) + 1) / len(open_differences)
+        best_stake = math.sqrt(2 * (self.balance - math.log(hit)) / (self.n * square))
+        stake = min(best_stake, LARGEST_LOSS / (1 + abs(margin)))
         pairs, counts = np.unique(new + 1j * old, return_counts=True)
-        with working_precision(_BITS):
+
+        def wins(wealth: arb) -> bool:
             winnings = arb(0)
             for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
                 difference = rational(pair.real) - rational(pair.imag)
                 winnings += count * _log_gain(difference=difference, margin=margin, stake=stake)
             # Arb's comparison is true only when it is certain.
-            shown = bool((-winnings).exp() <= _wealth(self.balance) * rational(hit))
-        self.balance = _after_paying(self.balance, _bet_share(answer=int(shown), hit=hit))
-        self.compared += 1
-        self.shown += shown
-        return shown
+            return bool((-winnings).exp() <= wealth)
 
-    def is_promising(self, open_differences: Values, margin: float) -> bool:
-        """Whether `better` would win its bet if the vault were just like the open half."""
-        hit, stake = self._bet(open_differences, margin)
-        expected = self.n * np.log1p(stake * (open_differences - margin)).mean()
-        return bool(expected >= self.balance - math.log(hit))
-
-    def _bet(self, open_differences: Values, margin: float) -> tuple[float, float]:
-        hit = (self.shown + 1) / (self.compared + 2)
-        square = (float(np.square(open_differences).sum()) + 1) / len(open_differences)
-        stake = math.sqrt(2 * (self.balance - math.log(hit)) / (self.n * square))
-        return hit, min(stake, _LARGEST_LOSS / (1 + abs(margin)))
+        return self.count_comparison(self.settle(wins, hit))
 
     def close(self, finalists: Sequence[Values]) -> list[StatedInterval]:
         """Intervals around the exact means. The caller must ask nothing afterwards."""
@@ -179,5 +200,7 @@ def _wealth(balance: float) -> arb:
 
 
 def _after_paying(balance: float, share: fmpq) -> float:
+    if not share:
+        return math.inf
     with working_precision(_BITS):
         return math.nextafter(float((balance - arb(share).log()).upper()), math.inf)

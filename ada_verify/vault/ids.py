@@ -22,6 +22,7 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?|[+-]?\d+,00?", r
 # What programs write for a number that they do not have. Among other words, these are labels like any.
 NO_VALUE = re.compile(r"nan|n/?a|null|-?inf(inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
 
+_WHOLE = re.compile(r"-?[0-9]{1,18}")
 _BOOLEANS = {"true": "1", "false": "0"}
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．－−", "0123456789.--")
 _MOST_NAMED = 5
@@ -44,11 +45,11 @@ def canonical(cell: Any) -> str:
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
-def some_of(ids: Iterable[Any]) -> str:
+def some_of(ids: Iterable[Any], most: int = _MOST_NAMED) -> str:
     """The first few, for a message."""
     listed = list(ids)
-    more = f" and {len(listed) - _MOST_NAMED:,} more" if len(listed) > _MOST_NAMED else ""
-    return ", ".join(repr(str(one)[:60]) for one in listed[:_MOST_NAMED]) + more
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(repr(str(one)[:60]) for one in listed[:most]) + more
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class RowIds:
 
     @classmethod
     def of(cls, texts: list[str]) -> "RowIds":
-        whole = [int(one) for one in map(canonical, texts) if re.fullmatch(r"-?[0-9]{1,18}", one)]
+        whole = [int(one) for one in map(canonical, texts) if _WHOLE.fullmatch(one)]
         are_numbers = len(set(whole)) == len(texts)
         keys = np.array(whole, dtype=np.int64) if are_numbers else _hashes(np.array(texts, dtype=object))
         return cls(zlib.compress(json.dumps(texts).encode(), 1), keys, are_numbers)
@@ -73,11 +74,13 @@ class RowIds:
     def texts(self) -> Any:
         return np.array(json.loads(zlib.decompress(self.packed)), dtype=object)
 
-    def order_in(self, given: Any, source: str) -> Positions:
-        """Where the Series `given` has each of the ids. It must have each once, and no other."""
+    def order_in(self, given: Any, source: str, needed: Positions | None = None) -> Positions:
+        """Where the Series `given` has each of the ids. It must have no other, and none twice.
+
+        It must have them all, or else those at the places `needed`. An id that it lacks has the place -1.
+        """
         places = self._places_as_written(given)
         if (strays := places < 0).any():
-            require_ids(given, source)
             places[strays] = self._places_by_spelling(given[strays].tolist())
         rows = len(self.keys)
         order = np.full(rows + 1, -1)  # An unknown id has the place -1, which is the spare entry.
@@ -85,13 +88,18 @@ class RowIds:
         if len(places) == rows and order[:rows].min() >= 0:
             return order[:rows]
         times = np.bincount(places[places >= 0], minlength=rows)
+        wanted = np.arange(rows) if needed is None else needed
         faults = {
-            "missing": self.texts[times == 0],
+            "missing": self.texts[wanted[times[wanted] == 0]],
             "extra": given[places < 0],
             "doubled": self.texts[times > 1],
         }
         found = "; ".join(f"{fault} ids: {some_of(named)}" for fault, named in faults.items() if len(named))
-        raise InputError(f"{source} must have one row for each id of the open half and the vault; {found}")
+        if found:
+            raise InputError(
+                f"{source} must have one row for each id of the open half and the vault; {found}"
+            )
+        return order[:rows]
 
     def are_reordered_in(self, given: Any) -> bool:
         """Whether the Series `given` holds just these ids, and in another order."""
@@ -106,6 +114,8 @@ class RowIds:
             return _places(self.keys, _hashes(given.to_numpy(object)))
         if given.dtype.kind == "i" and not given.hasnans:
             return _places(self.keys, given.to_numpy(np.int64))
+        if all(isinstance(one, str) and _WHOLE.fullmatch(one) for one in given.tolist()):
+            return _places(self.keys, given.to_numpy(object).astype(np.int64))
         return np.full(len(given), -1)
 
     def _places_by_spelling(self, given: list[Any]) -> list[int]:
@@ -124,21 +134,13 @@ def _hashes(texts: Any) -> NDArray[np.int64]:
     return hashes
 
 
-def require_ids(given: Any, source: str) -> None:
-    if given.hasnans:
-        raise InputError(
-            f"{source} has no id in row {np.argmax(given.isna().to_numpy()) + 1:,} below its header"
-        )
-
-
 def _places(known: NDArray[np.int64], given: NDArray[np.int64]) -> Positions:
     """The place in `known` of each given number, or -1."""
     least, most = int(known.min()), int(known.max())
     places: Positions
     if len(known) > _DENSE * (most - least):
-        by_number = np.full(
-            most - least + 3, -1
-        )  # The first and last entries stand for all outside the range.
+        # The first and last entries stand for all outside the range.
+        by_number = np.full(most - least + 3, -1)
         by_number[known - (least - 1)] = np.arange(len(known))
         places = by_number[given.clip(least - 1, most + 1) - (least - 1)]
     elif (index := pd.Index(known)).is_unique:

@@ -1,175 +1,113 @@
-"""A vault's one file. SQLite makes each charge durable and whole, and serves parallel callers in turn."""
+"""What a vault's one file holds: parts that never change, and a ledger that only grows."""
 
 import hashlib
 import io
 import json
-import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import asdict
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ada_verify.errors import InputError
+from ada_verify.vault import ledger
 from ada_verify.vault.account import Account
+from ada_verify.vault.classes import Coded
 from ada_verify.vault.ids import RowIds
+from ada_verify.vault.ledger import DamageError, Ledger
+from ada_verify.vault.metrics import Partition
 from ada_verify.vault.rows import SplitRows
+from ada_verify.vault.settings import VaultSettings
 
-FILE_NAME = "vault.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+APPLICATION_ID = int.from_bytes(b"AdaV")
 
-_APPLICATION_ID = int.from_bytes(b"AdaV")
-_PATIENCE_SECONDS = 600
-
-# Version 1. `parts` holds the settings, the rows and the open half, by name. The ledger's first entry is the
-# vault's creation, and each entry holds the account as it stood afterwards. JSON keeps a float exactly.
-_SCHEMA = [
-    f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-    "CREATE TABLE parts (name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, content BLOB NOT NULL)",
-    """CREATE TABLE ledger (
-        number INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, question TEXT NOT NULL UNIQUE,
-        answer TEXT NOT NULL, account TEXT NOT NULL)""",
-    *(
-        f"CREATE TRIGGER no_{change.lower()}_of_{table} BEFORE {change} ON {table} "
-        "BEGIN SELECT RAISE(ABORT, 'a vault is only ever added to'); END"
-        for table in ("parts", "ledger")
-        for change in ("UPDATE", "DELETE")
-    ),
-]
-
-
-class VaultSettings(NamedTuple):
-    id_column: str
-    ids_are_numbers: bool
-    beta: float
-    cap: float
-    open_rows: int
-    grouped: bool
-    graded: bool
+_PARTS = "CREATE TABLE parts (name TEXT PRIMARY KEY, sha256 TEXT NOT NULL, content BLOB NOT NULL)"
 
 
 class VaultFile:
-    """One transaction. What it adds is on the disk when the block of `transaction` ends, or not at all."""
+    """The file, within one transaction. `run` executes a statement there."""
 
-    def __init__(self, connection: sqlite3.Connection, directory: Path) -> None:
-        self._run, self._directory = connection.execute, directory
+    def __init__(self, run: Callable[..., Any]) -> None:
+        self.run = run
 
     def is_blank(self) -> bool:
         """An interrupted creation leaves a file with nothing in it."""
-        return self._run("SELECT 1 FROM sqlite_master").fetchone() is None
+        return self.run("SELECT 1 FROM sqlite_master").fetchone() is None
 
     def create(self, settings: VaultSettings, rows: SplitRows, open_csv: str, account: Account) -> None:
-        for statement in _SCHEMA:
-            self._run(statement)
-        parts = {
-            "settings": json.dumps(settings._asdict()).encode(),
-            "ids": rows.ids.packed,
-            "classes": json.dumps(rows.classes).encode(),
-            "open_csv": zlib.compress(open_csv.encode(), 1),
-        }
-        arrays = {
-            "keys": rows.ids.keys,
-            "labels": rows.labels,
-            "groups": rows.groups,
-            "in_vault": rows.in_vault,
-        }
-        parts |= {name: _as_npy(array) for name, array in arrays.items() if array is not None}
-        for name, content in parts.items():
-            self._run(
-                "INSERT INTO parts VALUES (?, ?, ?)", (name, hashlib.sha256(content).hexdigest(), content)
-            )
-        self.append("create", "", {}, account)
+        self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+        self.run(_PARTS)
+        self.add_part("settings", json.dumps(settings._asdict()).encode())
+        self.add_part("ids", rows.ids.packed)
+        self.add_part("open_csv", zlib.compress(open_csv.encode(errors="replace"), 1))
+        arrays = {"keys": rows.ids.keys, **rows.partition._asdict()}
+        coded = {_names_of(place): rows.columns[name] for place, name in enumerate(settings.columns)}
+        for (values, codes), column in (coded | {("classes", "labels"): rows.labels}).items():
+            if column is not None:
+                self.add_part(values, json.dumps(column.values).encode())
+                arrays[codes] = column.codes
+        for name, array in arrays.items():
+            if array is not None:
+                self.add_part(name, _as_npy(array))
+        self.start_ledger()
+        self.ledger.append("create", None, {}, account)
+
+    def start_ledger(self) -> None:
+        """Make an empty ledger in the present format. From here on, the file can only be added to."""
+        for statement in (*ledger.SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"):
+            self.run(statement)
+        for table in ("parts", "ledger"):
+            for change in ("update", "delete"):
+                self.run(
+                    f"CREATE TRIGGER IF NOT EXISTS no_{change}_of_{table} BEFORE {change} ON {table} "
+                    "BEGIN SELECT RAISE(ABORT, 'a vault is only ever added to'); END"
+                )
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.run)
 
     def settings(self) -> VaultSettings:
-        if self.is_blank():
-            raise _no_vault(self._directory)
-        application, version = (
-            self._run(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
-        )
-        if application != _APPLICATION_ID:
-            raise InputError(f"{self._directory / FILE_NAME} is some other program's database")
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"the vault in {self._directory} has format {version}, and this release reads up to "
-                f"{FORMAT_VERSION}; upgrade ada-verify"
-            )
-        return VaultSettings(**json.loads(self._part("settings")))
+        return VaultSettings(**json.loads(self.part("settings")))
 
-    def rows(self) -> SplitRows:
-        def array(name: str) -> Any:
-            return np.load(io.BytesIO(self._part(name)))
-
+    def rows(self, columns: Iterable[str] = ()) -> SplitRows:
+        """With just these of the columns that the vault keeps."""
         settings = self.settings()
+
+        def array(name: str) -> Any:
+            return np.load(io.BytesIO(self.part(name)))
+
+        def coded(values: str, codes: str) -> Coded:
+            return Coded(json.loads(self.part(values)), array(codes))
+
         return SplitRows(
-            settings.id_column,
-            RowIds(self._part("ids"), array("keys").astype(np.int64), settings.ids_are_numbers),
-            json.loads(self._part("classes")),
-            None if settings.graded else array("labels"),
-            array("groups") if settings.grouped else None,
-            array("in_vault"),
+            RowIds(self.part("ids"), array("keys").astype(np.int64), settings.ids_are_numbers),
+            None if settings.graded else coded("classes", "labels"),
+            Partition(array("in_vault"), array("groups") if settings.grouped else None),
+            {name: coded(*_names_of(settings.columns.index(name))) for name in columns},
         )
 
     def open_csv(self) -> bytes:
-        return zlib.decompress(self._part("open_csv"))
+        return zlib.decompress(self.part("open_csv"))
 
-    def _part(self, name: str) -> bytes:
-        digest, content = self._run("SELECT sha256, content FROM parts WHERE name = ?", (name,)).fetchone()
-        if hashlib.sha256(content).hexdigest() != digest:
-            raise InputError(f"the vault in {self._directory} is damaged: its {name} have changed")
-        return bytes(content)
+    def part(self, name: str) -> bytes:
+        # The + keeps SQLite from using its index, which no checksum covers.
+        found = self.run("SELECT sha256, content FROM parts WHERE +name = ?", (name,)).fetchall()
+        if len(found) != 1 or not isinstance(found[0][1], bytes) or _sha256(found[0][1]) != found[0][0]:
+            raise DamageError(f"its {name} have changed")
+        return found[0][1]
 
-    def latest(self) -> tuple[str, Account]:
-        """The kind of the last entry, and the account after it."""
-        kind, account = self._run("SELECT kind, account FROM ledger ORDER BY number DESC").fetchone()
-        return kind, Account(**json.loads(account))
-
-    def recorded(self, question: str) -> dict[str, Any] | None:
-        found = self._run("SELECT answer FROM ledger WHERE question = ?", (question,)).fetchone()
-        return None if found is None else dict(json.loads(found[0]))
-
-    def append(self, kind: str, question: str, answer: dict[str, Any], account: Account) -> None:
-        time = datetime.now(UTC).isoformat(timespec="seconds")
-        self._run(
-            "INSERT INTO ledger SELECT count(*), ?, ?, ?, ?, ? FROM ledger",
-            (time, kind, question, json.dumps(answer), json.dumps(asdict(account))),
-        )
-
-    def entries(self) -> list[dict[str, Any]]:
-        found = self._run("SELECT number, time, kind, answer FROM ledger WHERE number > 0 ORDER BY number")
-        return [
-            {"number": number, "time": time, "kind": kind, **json.loads(answer)}
-            for number, time, kind, answer in found
-        ]
+    def add_part(self, name: str, content: bytes) -> None:
+        self.run("INSERT INTO parts VALUES (?, ?, ?)", (name, _sha256(content), content))
 
 
-@contextmanager
-def transaction(directory: Path, *, writing: bool = False, creating: bool = False) -> Iterator[VaultFile]:
-    """A writer has the vault to itself from before it reads the balance until its charge is committed."""
-    path = directory / FILE_NAME
-    try:
-        if creating:
-            directory.mkdir(parents=True, exist_ok=True)
-        elif not path.is_file():
-            raise _no_vault(directory)
-        address = f"{path.absolute().as_uri()}?mode={'rwc' if creating else 'rw'}"
-        with closing(
-            sqlite3.connect(address, timeout=_PATIENCE_SECONDS, isolation_level=None, uri=True)
-        ) as connection:
-            # EXTRA also syncs the folder, without which a power cut could undo a commit.
-            connection.execute("PRAGMA synchronous = EXTRA")
-            connection.execute("PRAGMA fullfsync = ON")
-            connection.execute("BEGIN IMMEDIATE" if writing or creating else "BEGIN")
-            yield VaultFile(connection, directory)
-            connection.execute("COMMIT")
-    except (sqlite3.Error, OSError) as error:
-        raise InputError(
-            f"cannot use {path}: {getattr(error, 'strerror', error)}; no answer was given"
-        ) from error
+def _names_of(column: int) -> tuple[str, str]:
+    return f"values of column {column}", f"codes of column {column}"
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _as_npy(array: Any) -> bytes:
@@ -178,7 +116,3 @@ def _as_npy(array: Any) -> bytes:
     content = io.BytesIO()
     np.save(content, array.astype(np.min_scalar_type(array.max())) if narrow else array)
     return content.getvalue()
-
-
-def _no_vault(directory: Path) -> InputError:
-    return InputError(f"{directory} holds no vault; make one with 'ada-verify vault create'")

@@ -1,26 +1,56 @@
 """A test set that can be reused: an open half, a vault, and a ledger that charges each answer."""
 
+import getpass
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ada_verify.common.arguments import MAX_SEED, is_number, whole_number
+from ada_verify.bounds.compiled import rational
+from ada_verify.common.arguments import MAX_SEED, whole_number
 from ada_verify.common.files import write_atomically
 from ada_verify.errors import InputError
-from ada_verify.vault.account import Account
+from ada_verify.vault import questions
+from ada_verify.vault.account import Account, StatedInterval
+from ada_verify.vault.forecast import VaultForecast
+from ada_verify.vault.ratios import rounded
 from ada_verify.vault.results import VaultComparison, VaultLog, VaultScore
-from ada_verify.vault.rows import ScoredModel, SplitRows
-from ada_verify.vault.split import split
-from ada_verify.vault.store import VaultFile, VaultSettings, transaction
+from ada_verify.vault.scoring import LOSSES, Asked, ScoredModel, Scorer
+from ada_verify.vault.settings import VaultSettings, between, parsed_range
+from ada_verify.vault.slices import Where, parsed_where
+from ada_verify.vault.split import SPELLINGS, SplitOptions, split
+from ada_verify.vault.store import VaultFile
+from ada_verify.vault.transactions import transaction
 
 OPEN_FILE_NAME = "open.csv"
 
+# Where several people ask through one account, one of these variables names the person.
+_PERSON_VARIABLES = ("SUDO_USER", "GITHUB_ACTOR", "GITLAB_USER_LOGIN")
+_LONGEST_NAME = 200
+
 _Result = TypeVar("_Result", VaultScore, VaultComparison)
+
+
+class QuestionOptions(TypedDict, total=False):
+    """The keyword arguments that `measure`, `better` and `close` share.
+
+    `metric` is accuracy by default, or score if the vault has no labels. `positive` is the class that counts
+    as positive. `where` takes a slice, as {"language": "de"} or "language=de". `range` replaces the one given
+    to `create`. `id` and `column` name the columns of the predictions, and `name` is a note for the log.
+    """
+
+    metric: str | None
+    positive: Any
+    where: Where
+    range: str | Sequence[float] | None
+    id: str | None
+    column: str | None
+    name: str | None
 
 
 class Vault:
@@ -28,7 +58,7 @@ class Vault:
 
     `Vault(directory)` opens one. All its state is on the disk, so threads and processes may share it.
 
-    Labels and predictions are a CSV file's path, a DataFrame, a Series or an array. Their ids are the id
+    Labels and predictions are a file's path, a DataFrame, a Series or an array. Their ids are the id
     column, or else the index. With neither, rows are in the order of the labels.
     """
 
@@ -37,7 +67,8 @@ class Vault:
         with transaction(self._directory) as file:
             file.settings()
             # The vault is committed first, so that no kill leaves an open half whose split can be redone.
-            if not (self._directory / OPEN_FILE_NAME).exists():
+            is_lost = not (self._directory / OPEN_FILE_NAME).exists()
+            if is_lost and os.access(self._directory, os.W_OK):
                 write_atomically(self._directory / OPEN_FILE_NAME, file.open_csv())
 
     @classmethod
@@ -53,18 +84,22 @@ class Vault:
         beta: float = 0.05,
         cap: float = 100,
         seed: int | None = None,
+        range: str | Sequence[float] | None = None,
+        spellings: str | None = None,
     ) -> "Vault":
-        """Split the rows at random, by `group` if given, and write the open half to open.csv.
+        """Split the rows at random, keeping each `group` and all copies together, and write open.csv.
 
-        `label` is "label" if there is such a column; with none, the vault takes only scores. Once the balance
-        reaches `cap`, the vault takes no new question but `close`.
+        `label` is "label" if there is such a column; with none, the vault takes only scores. `range` is that
+        of numeric labels or of scores. `spellings` is "merge" or "apart", for labels such as Yes and yes.
+        Once the balance reaches `cap`, the vault takes no new question but `close`.
         """
-        beta, open_share = _between("beta", beta, 0, 1), _between("open_share", open_share, 0, 1)
-        cap = _between("cap", cap, -math.log(beta), math.inf)
+        beta, open_share = between("beta", beta, 0, 1), between("open_share", open_share, 0, 1)
+        cap = between("cap", cap, -math.log(beta), math.inf)
         seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-        for name, column in (("id", id), ("label", label), ("group", group)):
-            if not isinstance(column, str | None):
-                raise InputError(f"{name} must be the name of a column, not a {type(column).__name__}")
+        _require_column_names(id=id, label=label, group=group)
+        if spellings not in (None, *SPELLINGS):
+            raise InputError(f"spellings must be 'apart' or 'merge', not {spellings!r}")
+        options = SplitOptions(id, label, group, open_share, seed, parsed_range(range), spellings)
         folder = Path(directory).expanduser()
         taken = InputError(
             f"{folder} already holds a vault or an {OPEN_FILE_NAME}, and neither is ever overwritten"
@@ -73,16 +108,20 @@ class Vault:
             raise InputError(f"{folder} is a file; give a folder for the vault")
         if os.path.lexists(folder / OPEN_FILE_NAME):
             raise taken
-        rows, open_csv = split(labels, id_name=id, label=label, group=group, open_share=open_share, seed=seed)
-        kept = int(rows.in_vault.sum())
+        rows, copies, open_csv = split(labels, options)
+        kept = int(rows.partition.in_vault.sum())
         settings = VaultSettings(
             id_column=id,
             ids_are_numbers=rows.ids.are_numbers,
             beta=beta,
             cap=cap,
-            open_rows=len(rows.in_vault) - kept,
-            grouped=group is not None,
+            open_rows=len(rows.partition.in_vault) - kept,
+            grouped=rows.partition.groups is not None,
             graded=rows.labels is None,
+            apart=spellings == "apart",
+            range=options.range,
+            copies=copies,
+            columns=list(rows.columns),
         )
         with transaction(folder, creating=True) as file:
             if not file.is_blank():
@@ -96,117 +135,172 @@ class Vault:
         with transaction(self._directory) as file:
             return file.rows().open_rows
 
-    def measure(self, predictions: Any) -> VaultScore:
-        """An interval for a model's true accuracy, or for the true mean of its scores."""
-        model = self._rows().score(predictions, "the predictions")
+    def measure(self, predictions: Any, **options: Unpack[QuestionOptions]) -> VaultScore:
+        """An interval for a model's true metric."""
+        scorer = self._scorer(options)
+        model = scorer.score(predictions, "the predictions")
 
         def answer(account: Account) -> dict[str, Any]:
-            return account.measure(float(model.open.mean()), model.vault)._asdict()
+            return _in_units(scorer, questions.measure(account, model.tallied.halves))
 
-        given = {"name": model.name, "graded": model.graded, "open": float(model.open.mean())}
-        return self._ask(VaultScore, model.digest, given, model, answer)
+        given = _about(scorer, model, options)
+        return self._ask(VaultScore, _identity(scorer, [model]), given, scorer, model, answer)
 
-    def better(self, new: Any, old: Any, *, margin: float = 0.0, screen: bool = False) -> VaultComparison:
+    def better(
+        self,
+        new: Any,
+        old: Any,
+        *,
+        margin: float = 0.0,
+        screen: bool = False,
+        **options: Unpack[QuestionOptions],
+    ) -> VaultComparison:
         """Whether `new` is shown to beat `old` by more than `margin`, which may be negative.
 
-        With `screen`, the vault is not asked, and nothing is charged, if the open half's gain is too small.
+        With `screen`, the vault is not asked, and nothing is charged, if the open half leaves little chance.
         """
-        margin = _between("margin", margin, -1, 1) + 0.0
-        rows = self._rows()
-        first, second = rows.score(new, "the new predictions"), rows.score(old, "the old predictions")
-        gains = first.open - second.open
+        scorer = self._scorer(options)
+        margin = between("margin", margin, -scorer.span, scorer.span) + 0.0
+        scaled = min(rounded(rational(margin) / rational(scorer.span), math.inf), math.nextafter(1, 0))
+        first, second = scorer.score(new, "the new predictions"), scorer.score(old, "the old predictions")
+        pair = [first.tallied.halves, second.tallied.halves]
+        higher, lower = reversed(pair) if scorer.metric in LOSSES else pair
 
         def answer(account: Account) -> dict[str, Any]:
-            if screen and not account.is_promising(gains, margin):
+            hit = questions.screened_share(account, higher, lower, scaled) if screen else account.show_chance
+            if hit is None:
                 return {"shown": False, "screened": True}
-            return {"shown": account.better(gains, first.vault, second.vault, margin)}
+            return {"shown": questions.is_higher(account, higher, lower, scaled, hit)}
 
-        given = {"new": first.name, "old": second.name, "margin": margin, "open": float(gains.mean())}
-        given["graded"] = first.graded or second.graded
-        question = f"{first.digest} {second.digest} {margin!r}"
-        return self._ask(VaultComparison, question, given, first, answer)
+        given = _about(scorer, first, options) | {"name": options.get("name"), "margin": margin}
+        given |= {"new": first.name, "old": second.name, "old_digest": second.digest}
+        given["open"] = (higher.guess - lower.guess) * scorer.span
+        question = _identity(scorer, [first, second], repr(margin))
+        return self._ask(VaultComparison, question, given, scorer, first, answer)
 
-    def close(self, predictions: Any, *more: Any) -> list[VaultScore]:
-        """Each model's exact score on the vault, with an interval. Nothing is answered afterwards."""
-        rows = self._rows()
-        models = [rows.score(source, "the predictions") for source in (predictions, *more)]
+    def close(self, predictions: Any, *more: Any, **options: Unpack[QuestionOptions]) -> list[VaultScore]:
+        """Each model's exact metric on the vault, an interval, and whom it beats. No answer follows."""
+        scorer = self._scorer(options)
+        models = [scorer.score(source, "the predictions") for source in (predictions, *more)]
         with transaction(self._directory, writing=True) as file:
             account = self._open_account(file)
             before = account.balance
-            intervals = account.close([model.vault for model in models])
-            scores = [
-                VaultScore(
-                    name=model.name,
-                    graded=model.graded,
-                    low=low,
-                    high=high,
-                    open=float(model.open.mean()),
-                    vault=float(model.vault.mean()),
-                    cost=(account.balance - before) / len(models),
-                    balance=account.balance,
-                    next_half_width=None,
+            intervals, higher, account.balance = questions.close(account, [m.tallied.halves for m in models])
+            beats = [pair[::-1] if scorer.metric in LOSSES else pair for pair in higher]
+            scores = []
+            for place, (model, interval) in enumerate(zip(models, intervals, strict=True)):
+                fields = _about(scorer, model, options) | _in_units(scorer, interval)
+                if more and options.get("name"):
+                    fields["name"] = f"{options['name']}: {model.name or place}"
+                scores.append(
+                    VaultScore(
+                        **fields,
+                        vault=scorer.in_units(model.tallied.on_vault),
+                        better_than=sorted(loser for winner, loser in beats if winner == place),
+                        cost=(account.balance - before) / len(models),
+                        balance=account.balance,
+                        next_half_width=None,
+                    )
                 )
-                for model, (low, high) in zip(models, intervals, strict=True)
-            ]
-            for place, score in enumerate(scores):
-                file.append("close", f"close {place}", score.to_json(), account)
+                file.ledger.append("close", None, scores[-1].to_json(), account)
         return scores
 
     def log(self) -> VaultLog:
         """Every answer that was charged for, and the vault's state. Reading it is free, even once closed."""
         with transaction(self._directory) as file:
-            (kind, account), entries, settings = file.latest(), file.entries(), file.settings()._asdict()
-        del settings["id_column"], settings["ids_are_numbers"]
+            ledger, settings = file.ledger, file.settings()._asdict()
+        del settings["id_column"], settings["ids_are_numbers"], settings["apart"]
+        account = ledger.account()
         return VaultLog(
-            **settings, vault_rows=account.n, balance=account.balance, closed=kind == "close", entries=entries
+            **settings,
+            vault_rows=account.n,
+            balance=account.balance,
+            closed=ledger.is_closed,
+            forecast=VaultForecast.of(account),
+            entries=ledger.answers(),
         )
 
     def __repr__(self) -> str:
         return f"Vault({str(self._directory)!r})"
 
-    def _rows(self) -> SplitRows:
+    def _scorer(self, options: QuestionOptions) -> Scorer:
         """Files are read and scored between two transactions, so that other callers wait for neither."""
+        if unknown := set(options) - set(QuestionOptions.__annotations__):
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        _require_column_names(id=options.get("id"), column=options.get("column"))
+        name = options.get("name")
+        if name is not None and not (
+            isinstance(name, str) and name.isprintable() and len(name) <= _LONGEST_NAME
+        ):
+            raise InputError(f"a name is one line of up to {_LONGEST_NAME} characters")
         with transaction(self._directory) as file:
             self._open_account(file)
-            return file.rows()
+            settings = file.settings()
+            where = parsed_where(options.get("where"), settings.columns)
+            rows = file.rows(where)
+        given: dict[str, Any] = {option: options.get(option) for option in Asked._fields}
+        return Scorer.of(rows, settings, Asked(**given)._replace(where=where))
 
     def _ask(
         self,
         result: type[_Result],
-        question: str,
+        question: str | None,
         given: dict[str, Any],
+        scorer: Scorer,
         model: ScoredModel,
         answer: Callable[[Account], dict[str, Any]],
     ) -> _Result:
         """The recorded answer, or a new one whose charge is committed before it is returned."""
         with transaction(self._directory, writing=True) as file:
             account = self._open_account(file)
-            before, recorded, cap = account.balance, file.recorded(question), file.settings().cap
+            before, recorded, cap = account.balance, file.ledger.recorded(question), file.settings().cap
             if recorded is None and before >= cap:
                 raise InputError(
                     f"the vault's balance, {before:.1f}, has reached its cap of {cap:g}; "
                     "it takes no new question but 'close'"
                 )
-            stated = answer(account) if recorded is None else recorded | {"repeated": True}
-            fields = stated | given
+            fields = (answer(account) if recorded is None else recorded | {"repeated": True}) | given
             fields["cost"], fields["balance"] = account.balance - before, account.balance
-            fields["next_half_width"] = account.next_half_width(float(model.open.mean()))
+            fields["next_half_width"] = questions.next_half_width(account, model.tallied.halves) * scorer.span
             told = result(**fields)
             if account.balance != before:
-                file.append(
-                    "measure" if result is VaultScore else "better", question, told.to_json(), account
-                )
+                kind = "measure" if result is VaultScore else "better"
+                file.ledger.append(kind, question, told.to_json(), account)
         return told
 
     def _open_account(self, file: VaultFile) -> Account:
-        kind, account = file.latest()
-        if kind == "close":
+        if file.ledger.is_closed:
             raise InputError(f"the vault in {self._directory} is closed; its log keeps what it stated")
-        return account
+        return file.ledger.account()
 
 
-def _between(name: str, value: Any, low: float, high: float) -> float:
-    if not (is_number(value) and low < float(value) < high):
-        limit = f" and below {high:g}" if high < math.inf else ", and finite"
-        raise InputError(f"{name} must be a number above {low:.3g}{limit}, not {value!r}")
-    return float(value)
+def _identity(scorer: Scorer, models: list[ScoredModel], *details: str) -> str | None:
+    """What a repeat of this question would share. Scores have none: whether the vault's agree is a secret."""
+    if scorer.metric == "score":
+        return None
+    return scorer.kind + " ".join([*(model.digest for model in models), *details])
+
+
+def _about(scorer: Scorer, model: ScoredModel, options: QuestionOptions) -> dict[str, Any]:
+    """The part of an answer that is known before the vault is asked."""
+    named = {"name": options.get("name") or model.name, "user": _user(), "digest": model.digest}
+    return scorer.about | named | {"open": scorer.in_units(model.tallied.halves.guess)}
+
+
+def _in_units(scorer: Scorer, interval: StatedInterval) -> dict[str, Any]:
+    return {"low": scorer.in_units(interval.low, -math.inf), "high": scorer.in_units(interval.high, math.inf)}
+
+
+def _user() -> str:
+    """Who asked, as the environment tells it. This is a record, and no proof."""
+    if person := next(filter(None, map(os.environ.get, _PERSON_VARIABLES)), None):
+        return person
+    with suppress(KeyError, OSError):  # A container may run as a number that has no name.
+        return getpass.getuser()
+    return "unknown"
+
+
+def _require_column_names(**columns: Any) -> None:
+    for name, column in columns.items():
+        if not isinstance(column, str | None):
+            raise InputError(f"{name} must be the name of a column, not a {type(column).__name__}")

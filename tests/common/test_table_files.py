@@ -110,6 +110,13 @@ def test_parquet_keeps_long_integers_beside_gaps_and_takes_lists(read):
 def test_a_whole_column_comes_as_integers_only_if_it_is_one(read):
     assert read("id,x\n1,2\n", whole=["ID"]).to_dict("list") == {"id": [1], "x": ["2"]}
     assert read("id,x\n1.50,2\n", whole=["ID"]).id.tolist() == ["1.50"]
+    assert read("id,x\na,07\n,\n", repeating=["x", "id"]).to_dict("list") == {"id": ["a"], "x": ["07"]}
+
+
+def test_a_real_column_has_the_floats_that_were_written(read):
+    floats = np.random.default_rng(0).random(99).tolist()
+    cells = read("x\n" + "\n".join(map(repr, floats)), real=["x"]).x.tolist()
+    assert parse_numbers([*map(str, cells)]).tolist() == floats
 
 
 @pytest.mark.parametrize("closing", ['b"', 'b" c', "b"])

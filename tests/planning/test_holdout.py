@@ -99,15 +99,10 @@ def test_threads_that_all_start_within_the_budget_share_one_count(noisy):
 @pytest.mark.parametrize(
     ("scores", "message"),
     [
-        (SCORES * 100, r"in \[0, 1\]"),
-        (SCORES - 0.5, r"in \[0, 1\]"),
-        (np.where(SCORES > 0.9, np.nan, 0), "missing"),
-        (np.ma.masked_greater(SCORES, 0.9), "missing"),
-        (SCORES[1:], "one score for each of 1,000 rows"),
+        (SCORES[1:], "one score for each of 1,000 rows: numbers or booleans$"),
         (0.93, "one score for each"),
-        (["0.5"] * N, "numbers or booleans"),
+        (np.full(N, "0.5"), "numbers or booleans"),
         (SCORES * 1j, "numbers or booleans"),
-        ([None] * N, "missing"),
         (iter(SCORES), "numbers or booleans"),
         (lambda rows: rows, "no rows to call a query on"),
     ],
@@ -117,6 +112,20 @@ def test_bad_scores_are_named_and_cost_nothing(noisy, scores, message):
     with pytest.raises(InputError, match=message):
         holdout.answer(scores)
     assert holdout.remaining == noisy.k
+
+
+@pytest.mark.parametrize(
+    ("wild", "counted"),
+    [(7, 1), (np.inf, 1), (-0.5, 0), (np.nan, 0), (None, 0), ("high", 0), ([1, 2], 0), (1j, 0)],
+)
+def test_a_wild_score_gets_a_fixed_value_since_a_refusal_would_be_a_free_answer(wild, counted):
+    holdout = plan(N, 1).holdout()  # One query uses all the rows, with no noise.
+    assert holdout.answer([wild] + [0.5] * (N - 1)).value == pytest.approx((counted + 0.5 * (N - 1)) / N)
+    assert holdout.remaining == 0
+
+
+def test_a_masked_score_counts_as_0():
+    assert plan(N, 1).holdout().answer(np.ma.masked_greater(np.arange(N) % 2, 0) + 1).value == 0.5
 
 
 @pytest.mark.parametrize(
@@ -148,3 +157,10 @@ def test_splitting_uses_each_row_once_and_mixes_sorted_rows():
     values = [holdout.answer(SCORES).value for _ in range(2)]
     assert np.mean(values) == pytest.approx(0.5, abs=1e-12)
     assert values == pytest.approx([0.5] * 2, abs=7 * SCORES.std() / np.sqrt(N / 2))
+
+
+@pytest.mark.parametrize("n", [1, 1320, 10**12])
+def test_a_plan_forecasts_a_vault_on_half_of_its_rows(n):
+    forecast = plan(n, 1).to_json()["vault"]
+    assert forecast["half_width"] == pytest.approx(min(0.5, 2.05 / np.sqrt(max(1, n // 2))), rel=0.05)
+    assert (forecast["smallest_gain"] is None) == (n == 1)

@@ -129,12 +129,17 @@ def says_no_for_free(self, *question, better=Account.better):
     return better(replace(self), *question) and better(self, *question)
 
 
+def loses_a_bet_for_free(self, *bet, settle=Account.settle):
+    return settle(replace(self), *bet) and settle(self, *bet)
+
+
 def one_cell_too_high(self, cell, guess, radius, state=Account._state):
     return state(self, cell, guess + 2 * radius, radius)
 
 
 TWINS = {
     "measuring-is-fair": method(Account, "_state", one_cell_too_high),
+    "measuring-a-ratio-is-fair": method(Account, "settle", loses_a_bet_for_free),
     "intervals-hide-the-vaults-score": method(Account, "measure", ends_from_the_score),
     "surprises-are-paid-for": method(Account, "measure", refuses_a_surprise_for_free),
     "a-gain-not-shown-is-paid-for": method(Account, "better", says_no_for_free),

@@ -98,6 +98,6 @@ def test_a_compiled_formula_agrees_with_the_kernels_enclosure(name, point):
 
 
 def test_a_policy_outside_the_theorem_is_an_error_and_not_an_answer(monkeypatch):
-    monkeypatch.setattr(_account, "_LARGEST_LOSS", 1.0)
+    monkeypatch.setattr(_account, "LARGEST_LOSS", 1.0)
     with pytest.raises(ArithmeticError, match="needs"):
         Account.opened(2, 0.05).better(np.zeros(2), np.ones(2), np.zeros(2), 0.0)

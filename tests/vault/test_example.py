@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -53,3 +54,21 @@ def test_the_example_repeats_the_first_saved_run(tmp_path):
         # The guarded holdout's noise cannot be seeded.
         assert run == pytest.approx(saved[method][0], abs=0.2 if method == "Gaussian noise" else 0.005)
         assert method in done.stdout
+
+
+@pytest.mark.slow
+def test_the_detector_of_rare_faults_gets_true_intervals(capsys):
+    runpy.run_path(str(ROOT / "examples/rare_faults_by_f1.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    stated = [[*map(float, found)] for found in re.findall(r"(\S+) to (\S+); truly (\S+)", printed)]
+    assert [low < truth < high < low + 0.35 for low, high, truth in stated] == [True, True]
+    assert "F1 is shown" in printed
+
+
+@pytest.mark.slow
+def test_the_graded_evaluation_gets_a_true_interval(capfd):
+    runpy.run_path(str(ROOT / "examples/graded_answers.py"), run_name="__main__")
+    printed = capfd.readouterr().out
+    low, high = map(float, re.search(r"true score +(\S+) to (\S+)", printed).groups())
+    assert 3.4 < low < 3.7 < high < 4
+    assert "shown       new.jsonl is more than 0.1 better than old.jsonl" in printed

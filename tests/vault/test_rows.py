@@ -1,17 +1,19 @@
 """Labels and predictions as people give them score alike, and bad ones are named and cost nothing."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from ada_verify import InputError, Vault
+from ada_verify.vault import given as given_tables
 from ada_verify.vault import ids as row_ids
-from ada_verify.vault import rows
 
 
-def saved(tmp_path, frame, **options):
-    frame.to_csv(tmp_path / "given.csv", index=False, **options)
-    return tmp_path / "given.csv"
+def saved(tmp_path, frame, name="given.csv", **options):
+    frame.to_csv(tmp_path / name, index=False, **options)
+    return tmp_path / name
 
 
 FORMS = {
@@ -22,6 +24,7 @@ FORMS = {
     "all as floats": lambda frame, save: save(frame.astype(float)),
     "decimal commas": lambda frame, save: save(frame.astype(float), sep=";", decimal=","),
     "other columns, shuffled": lambda frame, save: save(frame.assign(x="a,b").iloc[::-1, ::-1]),
+    "gzipped": lambda frame, save: save(frame, name="given.tsv.gz", sep="\t"),
     "an empty row": lambda frame, save: save(frame.reindex([*frame.index, -1])),
     "an array": lambda frame, save: frame.prediction.to_numpy(float),
     "a column vector": lambda frame, save: frame[["prediction"]].to_numpy(),
@@ -96,22 +99,11 @@ def changed(column, value):
         (changed("id", "9999"), "missing ids: '0005'; extra ids: '9999'$"),
         (changed("id", "-1"), "extra ids: '-1'$"),
         (changed("id", "0006"), "missing ids: '0005'; doubled ids: '0006'$"),
-        (changed("id", None), "no id in row 6"),
+        (changed("id", None), "no id in (row 6|line 7)"),
         (changed("prediction", None), "no prediction for the ids '0005'$"),
-        (lambda frame: frame.rename(columns={"prediction": "y"}), "no column 'prediction' or 'score'"),
-        (lambda frame: frame.assign(score=1), "both"),
-        (
-            lambda frame: frame.assign(prediction=0.3),
-            "mostly fractions, but the open half's labels are whole",
-        ),
-        (lambda frame: frame.assign(prediction="cat"), "mostly text"),
-        *(
-            (
-                lambda frame, bad=bad: changed("score", bad)(frame[["id"]].assign(score=0.5)),
-                "0 to 1 for the ids '0005'$",
-            )
-            for bad in (1.01, -0.1, np.nan, np.inf, "high")
-        ),
+        (lambda frame: frame.rename(columns={"prediction": "y"}), "no column 'prediction'.*--column"),
+        (lambda frame: frame.assign(score=1), "has a 'score' column"),
+        (lambda frame: frame.assign(prediction="cat"), "most of them match no class"),
     ],
 )
 def test_bad_predictions_are_named_and_cost_nothing(tmp_path, vault, model, spoil, message, in_file):
@@ -152,7 +144,7 @@ def test_no_error_depends_on_a_label_in_the_vault(tmp_path, vault, labels, guess
     ("spoil", "message"),
     [
         (changed("id", "0006"), "doubled ids: '0006'"),
-        (changed("id", None), "no id in row 6"),
+        (changed("id", None), "no id in (row 6|line 7)"),
         (changed("label", None), "no label for the ids '0005'"),
         (changed("label", "#N/A"), "'#N/A' in place of a number for the ids '0005'"),
         (lambda frame: frame[:1], "too few"),
@@ -171,8 +163,8 @@ def test_a_graded_vault_takes_scores_and_no_predictions(tmp_path, labels, model)
         vault.measure(model(0.8))
     scores = labels[["id"]].assign(Score=0.25)
     assert vault.measure(saved(tmp_path, scores, sep=";", decimal=",")).open == 0.25
-    assert vault.measure(saved(tmp_path, scores, decimal=",")).repeated
-    assert vault.measure(np.full(400, 0.25)).repeated
+    assert vault.measure(saved(tmp_path, scores, decimal=",")).open == 0.25
+    assert not vault.measure(np.full(400, 0.25)).repeated
 
 
 def test_a_series_of_labels_gives_its_index_as_the_ids(tmp_path):
@@ -183,7 +175,7 @@ def test_a_series_of_labels_gives_its_index_as_the_ids(tmp_path):
 
 
 def test_too_many_rows_are_refused(tmp_path, labels, monkeypatch):
-    monkeypatch.setattr(rows, "MAX_ROWS", 399)
+    monkeypatch.setattr(given_tables, "LIMITS", given_tables.LIMITS._replace(rows=399))
     with pytest.raises(InputError, match="400 rows, and the limit is 399"):
         Vault.create(tmp_path, labels)
 
@@ -209,23 +201,69 @@ def test_ids_in_a_column_of_another_name_are_not_passed_over(tmp_path):
         vault.measure(given[::-1].reset_index(drop=True))
 
 
-@pytest.mark.parametrize(
-    ("values", "message"),
-    [
-        ([0, 1, 0, 1, "NaN"], "'NaN' in place of a prediction for the ids '4', '9'"),
-        ([0, 1, 0, 1, "#N/A"], "in place of a prediction"),
-        ([-1, 1], "the classes '-1', '1', but the open half's labels are '0', '1'"),
-        ([1, 2], "write them alike"),
-    ],
-)
-def test_predictions_unlike_the_labels_cost_nothing(tmp_path, values, message):
-    vault = Vault.create(tmp_path, np.arange(400) % 2, seed=0)
-    frame = pd.DataFrame({"id": range(400), "prediction": values * (400 // len(values))})
-    with pytest.raises(InputError, match=message):
-        vault.measure(saved(tmp_path, frame))
-    assert not vault.log().entries
-
-
 def test_a_series_named_score_holds_scores(vault, labels):
-    score = vault.measure(pd.Series(np.ones(len(labels)), name="score"))
-    assert (score.graded, score.open) == (True, 1)
+    scores = pd.Series(np.ones(len(labels)), name="score")
+    with pytest.raises(InputError, match="--metric score"):
+        vault.measure(scores)
+    score = vault.measure(scores, metric="score")
+    assert (score.graded, score.open, score.metric) == (True, 1, "score")
+
+
+@pytest.mark.parametrize("wild", [1.01, -0.1, np.nan, np.inf, "high"])
+def test_a_wild_score_is_refused_on_the_open_half_and_has_a_fixed_value_in_the_vault(tmp_path, labels, wild):
+    vault = Vault.create(tmp_path, labels[["id"]], seed=0)
+    opened, hidden = vault.open_rows[0], np.setdiff1d(range(400), vault.open_rows)[0]
+    with pytest.raises(InputError, match=f"from 0 to 1 for the ids '{opened:04}'; --range"):
+        vault.measure([wild if row in (opened, hidden) else 0.5 for row in range(400)])
+    (score,) = vault.close([wild if row == hidden else 0.5 for row in range(400)])
+    assert score.vault == pytest.approx((199 * 0.5 + (wild in (1.01, np.inf))) / 200)
+
+
+def test_a_hidden_row_with_no_score_counts_as_the_lowest_but_the_open_half_alone_is_a_slip(tmp_path, labels):
+    vault = Vault.create(tmp_path, labels[["id"]], seed=0, range="1..5")
+    scores, hidden = labels[["id"]].assign(score=5), np.setdiff1d(range(400), vault.open_rows)
+    with pytest.raises(InputError, match="only the open half's ids"):
+        vault.measure(scores.drop(index=hidden))
+    with pytest.raises(InputError, match=f"missing ids: '{vault.open_rows[0]:04}'$"):
+        vault.measure(scores.drop(index=[vault.open_rows[0], hidden[0]]))
+    assert vault.close(scores.drop(index=hidden[:50]))[0].vault == 4
+
+
+def test_a_harness_file_is_read_as_it_is(tmp_path, labels):
+    vault = Vault.create(tmp_path, labels[["id"]], seed=0)
+    lines = (
+        f'{{"doc_id": {row}, "resps": [["x"]], "metrics": {{"ok": {"true" if row % 4 else "false"}}}}}\n'
+        for row in range(400)
+    )
+    (tmp_path / "samples.jsonl").write_text("".join(lines))
+    with pytest.raises(InputError, match="no column 'key'"):
+        vault.measure(tmp_path / "samples.jsonl", id="key", column="metrics.ok")
+    (score,) = vault.close(tmp_path / "samples.jsonl", id="doc_id", column="metrics.ok")
+    assert score.open + score.vault == 1.5
+
+
+def test_labels_under_a_title_and_in_a_column_named_labels(tmp_path, labels, model):
+    (tmp_path / "l.csv").write_text(
+        "Test set, March 2024\n" + labels.rename(columns={"label": "labels"}).to_csv()
+    )
+    vault = Vault.create(tmp_path, tmp_path / "l.csv")
+    assert (vault.log().vault_rows, vault.measure(model(1)).open) == (200, 1)
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
+def test_scores_are_the_floats_that_were_written(tmp_path, ending):
+    scores = pd.DataFrame({"id": range(400), "score": np.random.default_rng(0).random(400)})
+    path, vault = tmp_path / f"scores.{ending}", Vault.create(tmp_path, scores[["id"]])
+    if ending == "jsonl":
+        path.write_text("\n".join(map(json.dumps, scores.to_dict("records"))))
+    else:
+        getattr(scores, f"to_{ending}")(path)
+    assert vault.measure(path).digest == vault.measure(scores).digest
+
+
+def test_a_point_that_may_mark_thousands_is_refused(tmp_path):
+    vault = Vault.create(tmp_path, np.arange(400), range=(0, 5000))
+    with pytest.raises(InputError, match="may mark thousands"):
+        vault.measure(
+            saved(tmp_path, pd.DataFrame({"id": range(400), "prediction": 1.234}), sep=";"), metric="mae"
+        )

@@ -1,7 +1,9 @@
-"""The vault's file loses no charge, and one saved by an earlier release still opens."""
+"""The vault's file loses no charge, shows any damage, and is private."""
 
+import logging
+import os
 import resource
-import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -9,11 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from ada_verify import InputError, Vault
+from ada_verify.vault import transactions
 
 
 def run_sql(path, script):
@@ -86,7 +87,13 @@ def test_the_file_is_only_ever_added_to(tmp_path, vault, script):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("PRAGMA user_version = 2", "format 2.*upgrade"),
+        ("PRAGMA user_version = 3", "format 3.*upgrade"),
+        ("PRAGMA user_version = 0", "damaged"),
+        ("DROP TRIGGER no_delete_of_ledger; DELETE FROM ledger WHERE number = 1", "end of its ledger"),
+        (
+            "DROP TRIGGER no_update_of_ledger; UPDATE ledger SET account = replace(account, ': 3.', ': 2.')",
+            "entry 1",
+        ),
         ("PRAGMA application_id = 0", "other program"),
         (
             "DROP TRIGGER no_update_of_parts; UPDATE parts SET content = x'00' WHERE name = 'labels'",
@@ -95,6 +102,7 @@ def test_the_file_is_only_ever_added_to(tmp_path, vault, script):
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, vault, model, script, message):
+    vault.measure(model(0.7))
     run_sql(tmp_path / "vault/vault.sqlite", script)
     with pytest.raises(InputError, match=message):
         vault.measure(model(0.8))
@@ -115,19 +123,48 @@ def test_a_folder_may_have_any_name(tmp_path):
     assert [path.parent.name for path in tmp_path.rglob("vault.sqlite")] == ["a b?mode=ro#%41 é"]
 
 
-def test_a_vault_saved_in_format_1_keeps_its_log_its_answers_and_its_balance(tmp_path):
-    """The saved file is never written again. It has 60 groups of two rows, and was asked three things."""
-    shutil.copy(Path(__file__).with_name("saved_version_1.sqlite"), tmp_path / "vault.sqlite")
-    vault, rows = Vault(tmp_path), np.arange(120)
-    right = pd.Series(np.where(rows % 3, "cat", "dog"), index=[f"r{row}" for row in rows])
-    cats, graded = right.replace("dog", "cat"), pd.DataFrame({"score": rows / 128})
-    answers = [vault.measure(cats), vault.better(right, cats, margin=0.01), vault.measure(graded)]
-    assert [answer.repeated for answer in answers] == [True] * 3
-    assert (answers[0].low, answers[0].high, answers[1].shown) == (
-        0.30911033251002856,
-        0.9372323392861425,
-        True,
-    )
-    assert [entry["kind"] for entry in vault.log().entries] == ["measure", "better", "measure"]
-    assert len(pd.read_csv(tmp_path / "open.csv")) == 60
-    assert vault.measure(right).balance == pytest.approx(4.4724259)
+def test_the_file_is_private_and_the_open_half_is_not(tmp_path, labels):
+    usual = os.umask(0o022)
+    try:
+        Vault.create(tmp_path, labels)
+    finally:
+        os.umask(usual)
+    assert [(tmp_path / name).stat().st_mode & 0o777 for name in ("vault.sqlite", "open.csv")] == [
+        0o600,
+        0o644,
+    ]
+
+
+def test_a_flipped_bit_in_the_ledger_is_refused_or_changes_nothing(tmp_path, vault, model):
+    vault.measure(model(0.7))
+    path, before, refused = tmp_path / "vault/vault.sqlite", vault.log(), 0
+    content = path.read_bytes()
+    page = content.index(b'"balance"') // 4096 * 4096
+    filled = [place for place in range(page, page + 4096) if content[place]]
+    for place in [*range(page, page + 12), *filled[::12]]:
+        path.write_bytes(content[:place] + bytes([content[place] ^ 1 << place % 8]) + content[place + 1 :])
+        try:
+            assert vault.log() == before
+        except InputError:
+            refused += 1
+    assert refused > 50
+
+
+def test_a_caller_that_waits_says_so_and_can_be_interrupted(tmp_path, vault, monkeypatch):
+    def interrupt(record):
+        assert "waiting for another command" in record.getMessage()
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(transactions, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(logging.getLogger(transactions.__name__), "filters", [interrupt])
+    with closing(sqlite3.connect(tmp_path / "vault/vault.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                vault.log()
+        finally:
+            signal.signal(signal.SIGINT, usual)
+        monkeypatch.setattr(transactions, "_PATIENCE_SECONDS", 0)
+        with pytest.raises(InputError, match="locked"):
+            vault.log()

@@ -66,7 +66,7 @@ def test_vault_scores_in_one_cell_get_the_very_same_answer(tmp_path, labels, mod
         vault, predictions = Vault.create(tmp_path / str(flips), labels, seed=0), model(0.8)
         right = np.setdiff1d(np.flatnonzero(predictions.prediction == labels.label), vault.open_rows)
         predictions.loc[right[:flips], "prediction"] = -1
-        answers.append(vault.measure(predictions))
+        answers.append(vault.measure(predictions).to_json() | {"digest": None})
     assert answers[0] == answers[1]
 
 
@@ -81,6 +81,32 @@ def test_an_identical_question_is_free_in_any_order_and_after_a_restart(tmp_path
     assert (compared_again.shown, compared_again.cost, again.balance) == (True, 0, comparison.balance)
     assert vault.better(model(0.8), model(0.9)).cost > 0
     assert vault.better(model(0.9), model(0.8), margin=0.01).cost > 0
+
+
+def test_a_gain_shown_at_one_margin_is_not_reused_for_its_opposite(vault, model):
+    assert vault.better(model(0.8), model(0.8), margin=-0.05)
+    again = vault.better(model(0.8), model(0.8), margin=0.05)
+    assert (again.shown, again.repeated) == (False, False)
+
+
+def test_another_metric_class_or_slice_is_another_question(tmp_path, labels, model):
+    vault = Vault.create(tmp_path, labels.assign(part=np.arange(400) % 2), seed=0)
+    asked = [{}, {"where": "part=0"}, {"where": "part=1"}]
+    asked += [{"metric": metric, "positive": positive} for metric in ("f1", "recall") for positive in (0, 1)]
+    assert [vault.measure(model(0.8), **each).repeated for each in asked * 2] == [False] * 7 + [True] * 7
+
+
+def test_an_answer_records_who_asked_and_what_about(vault, model, monkeypatch):
+    monkeypatch.setenv("SUDO_USER", "ann")
+    score = vault.measure(model(0.8), name="first try")
+    vault.better(model(0.9), model(0.8), name="second try")
+    first, second = vault.log().entries
+    assert (first["user"], first["name"], second["name"]) == ("ann", "first try", "second try")
+    assert second["digest"] != second["old_digest"] == score.digest
+    with pytest.raises(InputError, match="one line"):
+        vault.measure(model(0.8), name="two\nlines")
+    with pytest.raises(TypeError, match="metrik"):
+        vault.measure(model(0.8), metrik="f1")
 
 
 def test_being_a_repeat_tells_nothing_about_a_label(vault, labels):
@@ -110,10 +136,13 @@ def test_closing_reveals_exact_scores_and_ends_all_questions(vault, labels, mode
     scores = vault.close(model(0.8), labels.label)
     right = np.delete(model(0.8).prediction == labels.label, vault.open_rows)
     assert [score.vault for score in scores] == [right.mean(), 1.0]
-    assert (scores[1].low, scores[1].high) == pytest.approx((math.exp(-(before + math.log(4)) / 200), 1))
+    assert (scores[1].low, scores[1].high) == pytest.approx(
+        (math.exp(-(before + math.log(4 / 0.9)) / 200), 1)
+    )
     for question in (vault.measure, vault.close, lambda old: vault.better(old, old)):
         with pytest.raises(InputError, match="is closed"):
             question(model(0.8))
+    assert [score.better_than for score in scores] == [[], [0]]
     assert vault.log().closed
     assert [entry["kind"] for entry in vault.log().entries] == ["measure", "close", "close"]
 
@@ -139,6 +168,11 @@ def test_at_the_cap_only_repeats_and_closing_are_answered(tmp_path, labels, mode
         {"cap": 2},
         {"cap": math.inf},
         {"seed": -1},
+        {"range": "2..1"},
+        {"range": "0...5"},
+        {"range": 5},
+        {"range": (0, 1)},
+        {"spellings": "both"},
         {"label": "truth"},
         {"id": "key"},
         {"group": "patient"},

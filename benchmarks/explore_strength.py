@@ -28,6 +28,10 @@ TARGETS = (
     ("rounded --param digits=2 --n 1000 --k 500", 0.25, 20),
     ("rounded --param digits=5 --n 1000 --k 500 --leaderboard", 0.25, 20),
     (NOISY, 0.07, math.inf),
+    *(
+        (f"ada_verify.mechanisms.naive:{name} --param sigma=0.03 --n 1000 --k 200", 0.6, 20)
+        for name in ("OneDraw", "FixedSeed", "WholeCounts")
+    ),
 )
 # Two attacks on the Gaussian mechanism differ by about 0.001, and one run's error varies by 0.005.
 CLOSE_RUNS = 1500

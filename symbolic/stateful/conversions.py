@@ -9,8 +9,10 @@ from ada_verify.proofs.language import identity, log, note, show, sqrt, suppose,
 from ..definitions import close
 from ..variables import D, Q, a, delta, epsilon, m, rate, rho, test, u, w, y
 from .alignments import allowance, concentrated
-from .guarantees import HIDDEN, compared, identical_runs, renyi_from_concentrated, young
+from .guarantees import compared, hidden_at_every_rate, identical_runs, renyi_from_concentrated, young
+from .pure_is_concentrated import concentrated_from_pure
 
+_HIDDEN = hidden_at_every_rate(D, Q, rho)
 _one, _other = expect(y, D, test(y)), expect(y, Q, test(y))
 
 
@@ -25,13 +27,13 @@ def excuses_itself() -> list[Reason]:
 # With the largest u allowed, this is the conversion of Canonne, Kamath and Steinke (2020).
 @theorem(
     "A concentrated budget gives differential privacy, through any one rate",
-    given=[HIDDEN, rate > 0, u <= log(1 + 1 / rate), allowance(rho, epsilon + u) <= (rate + 1) * delta],
+    given=[_HIDDEN, rate > 0, u <= log(1 + 1 / rate), allowance(rho, epsilon + u) <= (rate + 1) * delta],
     shows=close(D, Q, epsilon, delta),
 )
 def close_at_rate() -> list[Reason]:
     with suppose(w >= 0) as scope:
         excused = scope.close(excuses_itself())
-    means = compared(concentrated(rate), rho, (test, test), use(at(show(HIDDEN), rate)), excused)
+    means = compared(concentrated(rate), rho, (test, test), use(at(show(_HIDDEN), rate)), excused)
     level = at(written_out(means, concentrated), epsilon + u)
     positive = show(1 + 1 / rate > 0)
     spare = show(exp(u) <= 1 + 1 / rate, positive, show(exp(u) <= exp(log(1 + 1 / rate))))
@@ -49,7 +51,7 @@ def close_at_rate() -> list[Reason]:
 
 @theorem(
     "A small exponent gives differential privacy",
-    given=[HIDDEN, rate > 0, exp(rate * ((rate + 1) * rho - epsilon)) <= (rate + 1) * delta],
+    given=[_HIDDEN, rate > 0, exp(rate * ((rate + 1) * rho - epsilon)) <= (rate + 1) * delta],
     shows=close(D, Q, epsilon, delta),
 )
 def close_from_exponent() -> list[Reason]:
@@ -59,7 +61,7 @@ def close_from_exponent() -> list[Reason]:
 
 @theorem(
     "Concentrated privacy gives differential privacy at every delta",
-    given=[HIDDEN, rho >= 0, delta > 0, delta < 1, bounds.concentrated_epsilon.at() <= epsilon],
+    given=[_HIDDEN, rho >= 0, delta > 0, delta < 1, bounds.concentrated_epsilon.at() <= epsilon],
     shows=close(D, Q, epsilon, delta),
     example={Q: D, rho: 1, delta: Fraction(1, 2), epsilon: 3},
     aside=lambda: [*identical_runs(1), show(log(1 / as_term(Fraction(1, 2))) < 1)],
@@ -97,7 +99,7 @@ _risk = log(5 * m / (4 * delta))
 @theorem(
     "The classical calibration of normal noise is private",
     given=[
-        HIDDEN,
+        _HIDDEN,
         m >= 1,
         epsilon > 0,
         epsilon <= m,
@@ -141,7 +143,7 @@ def close_from_calibration() -> list[Reason]:
 CONCENTRATED_PRIVACY = Claim(
     "concentrated-privacy",
     "A concentrated budget gives both usual forms of privacy",
-    [renyi_from_concentrated, close_from_concentrated, close_from_calibration],
+    [renyi_from_concentrated, close_from_concentrated, close_from_calibration, concentrated_from_pure],
     "Bun and Steinke (2016); Canonne, Kamath and Steinke (2020)",
     "An alignment yields no likelihood ratio, so the Renyi divergence is stated through bounded functions. "
     "That form is equivalent to the usual one. The kernel does not prove the equivalence.",

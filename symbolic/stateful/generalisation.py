@@ -155,7 +155,7 @@ def tests_from_concentration() -> list[Reason]:
 
 
 def _constant_is_concentrated() -> list[Reason]:
-    each = renyi_from_concentrated(*identical_runs(1), Q=D, rho=1)
+    each = renyi_from_concentrated(*identical_runs(1), Q=D, b=1, rho=1)
     return [show(concentrated_from(fn(S, D), 2, 0, 1), each, concentrated_from)]
 
 

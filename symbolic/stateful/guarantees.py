@@ -16,7 +16,7 @@ from ada_verify.proofs.language import restated, suppose, theorem, use, written_
 
 from ..definitions import close
 from ..probability.exponential import any_tangent_line
-from ..variables import D, Q, alpha, c, delta, epsilon, rate, rho, test, u, w, y
+from ..variables import D, Q, alpha, b, c, delta, epsilon, rate, rho, test, u, w, y
 from .alignments import allowance, by_one_move, concentrated, concentrated_shares, hidden, primed, pure
 from .alignments import pure_shares, tested
 from .definitions import at_every_order, renyi_close
@@ -75,14 +75,14 @@ def young() -> list[Reason]:
     return [convex, spare, show(equal(exp(high), exp(epsilon) * exp((rate + 1) * u)))]
 
 
-HIDDEN = hidden_at_every_rate(D, Q, rho)
+_hidden = hidden_at_every_rate(D, Q, b)
 
 
 @theorem(
     "A concentrated budget bounds every Renyi divergence",
-    given=[HIDDEN],
+    given=[_hidden, b <= rho],
     shows=at_every_order(D, Q, rho),
-    example={Q: D, rho: 1},
+    example={Q: D, b: 1, rho: 1},
     aside=lambda: identical_runs(1),
 )
 def renyi_from_concentrated() -> list[Reason]:
@@ -99,7 +99,7 @@ def renyi_from_concentrated() -> list[Reason]:
             each = for_all([epsilon], young(u=bounded - top))
             excused = show(concentrated(rate, w, *values), each, concentrated)
             excused = scope.close(show(concentrated(rate, w, tests[0](y), tests[1](y)), excused, *unclipped))
-        means = compared(concentrated(rate), rho, tests, use(at(show(HIDDEN), rate)), excused)
+        means = compared(concentrated(rate), b, tests, use(at(show(_hidden), rate)), excused)
         means = at(written_out(means, concentrated), top)
         scaled = [
             averaged(
@@ -113,11 +113,13 @@ def renyi_from_concentrated() -> list[Reason]:
         ]
         products = (
             show(equal(exp((rate + 1) * top), exp(rate * top) * exp(top))),
-            show(equal(exp(rate * ((rate + 1) * rho)), exp(rate * top) * allowance(rho, top))),
+            show(equal(exp(rate * ((rate + 1) * b)), exp(rate * top) * allowance(b, top))),
         )
         one, other = (fact.conclusion.args[0] for fact in scaled)
-        bound = (rate + 1) * one - rate * other <= exp(rate * ((rate + 1) * rho))
-        at_rate = any_rate.close(show(bound, means, *scaled, *products))
+        spent, allowed = (rate * ((rate + 1) * budget) for budget in (b, rho))
+        bound = show((rate + 1) * one - rate * other <= exp(spent), means, *scaled, *products)
+        spare = show(exp(spent) <= exp(allowed), show(spent <= allowed))
+        at_rate = any_rate.close(show(bound.conclusion.args[0] <= exp(allowed), bound, spare))
     with suppose(alpha > 1, each=[alpha]) as any_order:
         order = show(equal(alpha - 1 + 1, alpha))
         each = for_all([test, u, c], restated(use(at(at_rate, alpha - 1)), order))

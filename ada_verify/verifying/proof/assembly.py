@@ -42,7 +42,7 @@ from ada_verify.verifying.proof.certificate import Accounting
 from ada_verify.verifying.search.alignments import Alignment, Move, Shift, full_price
 from ada_verify.verifying.search.costs import CostBound
 from ada_verify.verifying.search.counters import Counters, following
-from ada_verify.verifying.search.setting import CHANGED, ROUND, SPENT, Setting, twin
+from ada_verify.verifying.search.setting import CHANGED, ROUND, SPENT, twin
 
 RATE, LEFT, LABEL = map(variable, ["the rate", "budget left", "the label"])
 NEIGHBOUR = update(S, CHANGED, z)
@@ -86,7 +86,8 @@ def _within_reach(accounting: Accounting) -> Theorem:
 class Assembly:
     """It must be used where the given conditions are in force, and under concentrated accounting RATE > 0."""
 
-    def __init__(self, setting: Setting, counters: Counters, alignment: Alignment, bound: CostBound) -> None:
+    def __init__(self, counters: Counters, alignment: Alignment, bound: CostBound) -> None:
+        setting = counters.setting
         self.setting, self.counters, self.alignment, self.bound = setting, counters, alignment, bound
         self.program, self.is_pure = setting.program, alignment.accounting == "pure"
         self.rule = pure if self.is_pure else concentrated(RATE)
@@ -101,12 +102,10 @@ class Assembly:
     def hidden(self) -> Theorem:
         """That the dialogues on S and NEIGHBOUR can be made equal within the total."""
         program, choice = self.program, variable("E", distributions(QUERY))
-        start, mechanisms = (
-            statement.first_state(program),
-            [statement.mechanism(program, s) for s in (S, NEIGHBOUR)],
-        )
+        start = statement.first_state(program)
+        mechanisms = statement.mechanism(program, S), statement.mechanism(program, NEIGHBOUR)
         last = self.invariant(K, self.state, self.other_state, LEFT)
-        ends = instantiate(self.bound.ends, self.entries | {SPENT: self.bound.total - LEFT})
+        ends = instantiate(self.bound.at_end, self.entries | {SPENT: self.bound.total - LEFT})
         return applied(
             any_analyst,
             show(natural(K)),
@@ -122,7 +121,7 @@ class Assembly:
             I=self.invariant,
             c=self.bound.total,
             k=K,
-            **in_both(start=(start, start), M=(mechanisms[0], mechanisms[1])),
+            **in_both(start=(start, start), M=mechanisms),
         )
 
     def _start(self, start: Term) -> Theorem:
@@ -144,8 +143,8 @@ class Assembly:
             for letter, sample in ((block.mean, S), (twin(block.mean), NEIGHBOUR)):
                 means[letter] = on_block(q, sample, block.low, block.high)
         before = self.setting.in_time & self.holds
-        for part in _halves(before):
-            theorem = cut(theorem, part)
+        for half in before.args:
+            theorem = cut(theorem, joined(half, assume(before)))
         theorem = instantiate(discharge(before, theorem), self.entries | means)
         position = conjuncts(assume(self.setting.position))
         for block in self.program.blocks:
@@ -198,15 +197,11 @@ class Assembly:
         for counter in self.counters.letters:
             after = statement.by_path(paths, [path.after[counter] for path in paths])
             values[following(counter)] = substitute(after, entries)
-        is_start = move is self.alignment.start
-        steps = [step for step in self.bound.steps if self._is_about_start(step) == is_start]
+        steps = self.bound.at_start if move is self.alignment.start else self.bound.in_rounds
         return [
             show(equal(price, move.price), *self.setting.public_facts),
             *(instantiate(fact, values) for fact in (move.aligns, *steps)),
         ]
-
-    def _is_about_start(self, step: Theorem) -> bool:
-        return not any(map(step.conclusion.mentions, (*self.counters.letters, SPENT, ROUND)))
 
     def _shared(self, law: Term) -> Theorem:
         return applied(pure_shares, D=law) if self.is_pure else applied(concentrated_shares, D=law, rate=RATE)
@@ -236,7 +231,3 @@ class Assembly:
             return applied(pure_laplace, positive, affordable, **values)
         lemma = concentrated_laplace if draw.family == "laplace" else concentrated_normal
         return applied(lemma, positive, affordable, rate=RATE, **values)
-
-
-def _halves(conjunction: Term) -> list[Theorem]:
-    return [joined(half, assume(conjunction)) for half in conjunction.args]

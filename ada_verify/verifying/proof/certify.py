@@ -11,6 +11,7 @@ from ada_verify.proofs.steps import show
 from ada_verify.proofs.theorems import Lemma
 from ada_verify.symbolic.definitions import private
 from ada_verify.symbolic.stateful.definitions import concentrated_from, private_from
+from ada_verify.symbolic.stateful.pure_is_concentrated import concentrated_from_pure
 from ada_verify.symbolic.variables import S, z
 from ada_verify.verifying.program import N, PrivacyClaim, Program
 from ada_verify.verifying.proof.assembly import RATE, Assembly, applied, cut
@@ -18,6 +19,7 @@ from ada_verify.verifying.proof.certificate import Certificate, NoProof, PathMov
 from ada_verify.verifying.proof.definedness import definedness
 from ada_verify.verifying.proof.statement import privacy_statement
 from ada_verify.verifying.search.alignments import Move
+from ada_verify.verifying.search.conversions import Conversion, from_pure
 from ada_verify.verifying.search.plans import ProofPlan, find_plan
 from ada_verify.verifying.search.setting import CHANGED, Setting, twin
 
@@ -30,7 +32,7 @@ def certify(program: Program, claim: PrivacyClaim | None = None) -> Certificate:
         plan = find_plan(setting, claim)
         statement = privacy_statement(program, plan.claim)
         try:
-            conclusion = _for_all_neighbours(statement.conclusion, plan)
+            conclusion = _claimed(statement.conclusion, plan)
         except KernelError as error:
             raise NoProof("the kernel did not accept the proof that the search found", "limit") from error
     theorem, point = scope.close(conclusion), program.example
@@ -64,9 +66,18 @@ def certify(program: Program, claim: PrivacyClaim | None = None) -> Certificate:
     )
 
 
-def _for_all_neighbours(claimed: Term, plan: ProofPlan) -> Theorem:
-    setting = plan.counters.setting
-    assembly = Assembly(setting, plan.counters, plan.alignment, plan.bound)
+def _claimed(claimed: Term, plan: ProofPlan) -> Theorem:
+    """One lemma turns pure privacy into concentrated privacy. It needs every pair of neighbours at once."""
+    way, public, total = plan.conversion, plan.counters.setting.program.public, plan.bound.total
+    if way.lemma is not concentrated_from_pure:
+        return _for_all_neighbours(claimed, plan, way)
+    algorithm = arguments(assume(claimed))[0]
+    purely = _for_all_neighbours(private_from(algorithm, N, public, total, 0), plan, from_pure(total, total))
+    return remark(applied(way.lemma, purely, *way.facts, T=algorithm, m=public, **way.values), way.words)
+
+
+def _for_all_neighbours(claimed: Term, plan: ProofPlan, way: Conversion) -> Theorem:
+    setting, assembly = plan.counters.setting, Assembly(plan.counters, plan.alignment, plan.bound)
     if plan.alignment.accounting == "pure":
         hidden = at_one_rate = assembly.hidden()
     else:
@@ -74,10 +85,9 @@ def _for_all_neighbours(claimed: Term, plan: ProofPlan) -> Theorem:
             hidden = any_rate.close(at_one_rate := assembly.hidden())
     one, other = arguments(at_one_rate)[1:3]
     hidden = remark(hidden, "so the two dialogues can be made equal within the budget, whoever the analyst")
-    way = plan.conversion
     close = remark(applied(way.lemma, hidden, *way.facts, D=one, Q=other, **way.values), way.words)
     protected = setting.position
-    if setting.program.public == ZERO and plan.claim.rho is None:
+    if setting.program.public == ZERO and plan.claim.rho is None:  # `private` has no public part.
         protected = index(CHANGED, N)
         close = cut(close, show(setting.position, assume(protected)))
     every = for_all([S, CHANGED, z], discharge(protected, close))

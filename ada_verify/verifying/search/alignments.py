@@ -1,21 +1,21 @@
 """Finding, for each label of a round, shifts with which the second run gives the same answer."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from ada_verify.kernel.arithmetic import Method
-from ada_verify.kernel.syntax import FALSE, TRUE, all_of, equal, if_else, implies
-from ada_verify.kernel.terms import Term, as_term, substitute
+from ada_verify.kernel.syntax import FALSE, TRUE, all_of, equal, implies
+from ada_verify.kernel.terms import Term, substitute
 from ada_verify.kernel.theorem import Theorem
 from ada_verify.proofs.search.terms import ZERO, parts
 from ada_verify.verifying.program import CodePath, Draw
 from ada_verify.verifying.proof.certificate import Accounting, NoProof
-from ada_verify.verifying.proof.statement import answer, by_path
+from ada_verify.verifying.proof.statement import answer
 from ada_verify.verifying.search.counters import Counters
-from ada_verify.verifying.search.differences import Differences, FieldRelation, written
-from ada_verify.verifying.search.setting import Setting, mentions_any, tidy, twin
-from ada_verify.verifying.search.shifts import Shifts, candidate_shifts
+from ada_verify.verifying.search.differences import Combination, Differences, FieldRelation, written
+from ada_verify.verifying.search.labels import Label, labels_of
+from ada_verify.verifying.search.setting import mentions_any, tidy, twin
+from ada_verify.verifying.search.shifts import candidate_shifts
 
 # For one label, the kernel is asked about at most this many sets of shifts.
 _MOST_TRIES = 30
@@ -28,19 +28,6 @@ class Shift:
     amount: Term
     reach: Term
     price: Term
-
-
-@dataclass(frozen=True)
-class Label:
-    """The outcomes on the paths at these places. If `then_stops` is set, only those that do, or do not."""
-
-    places: tuple[int, ...]
-    then_stops: bool | None = None
-    is_stopped: bool = False
-
-
-# The first draws are all moved alike, so they have one label.
-START = Label(())
 
 
 @dataclass(frozen=True)
@@ -73,127 +60,79 @@ class Aligner:
     """Looks for an alignment under one accounting and one relation between the states."""
 
     def __init__(
-        self,
-        setting: Setting,
-        counters: Counters,
-        accounting: Accounting,
-        relation: Mapping[Term, FieldRelation],
+        self, counters: Counters, accounting: Accounting, relation: Mapping[Term, FieldRelation]
     ) -> None:
-        self.setting, self.counters, self.accounting = setting, counters, accounting
-        self.program, self.differences = setting.program, Differences(setting, relation)
-        stopped = counters.stopped
+        self.counters, self.setting, self.accounting = counters, counters.setting, accounting
+        self.differences, stopped = Differences(self.setting, relation), counters.stopped
         self.related = counters.while_going(*(each.between(f, twin(f)) for f, each in relation.items()))
         if stopped != FALSE:
             self.related &= implies(stopped, self.differences.in_second_run(stopped))
 
-    def find(self) -> Alignment:
-        program = self.program
-        start = self._move(START, [program.start], TRUE, TRUE, [program.start])
-        labels, labelling = self._labels()
-        facts = [fact for fact in self.counters.facts[0] if fact.op != "integer"]
-        before = all_of(self.related, self.counters.while_going(*facts))
-        moves = [
-            self._move(
-                label,
-                [program.paths[i] for i in label.places],
-                before,
-                equal(place, labelling),
-                program.paths,
-            )
-            for place, label in enumerate(labels)
-        ]
-        relation = self.differences.relation
-        return Alignment(self.accounting, relation, self.related, labelling, start, tuple(moves))
+    def find(self) -> Alignment | NoProof:
+        program, moves = self.setting.program, []
+        start = self._move(Label((), [program.start]), TRUE, TRUE, self._related_after([program.start]))
+        if start is None:
+            return NoProof("found no shift of the first draws that relates the two runs' states", "shift")
+        labels, labelling = labels_of(self.counters, self.accounting)
+        # The solver is slow with integers, and shifts do not depend on them.
+        facts = [fact for fact in self.counters.facts if fact.op != "integer"]
+        before, shown = all_of(self.related, self.counters.while_going(*facts)), answer(program)
+        kept = equal(shown, self.differences.in_second_run(shown)) & self._related_after(program.paths)
+        for place, label in enumerate(labels):
+            labelled = equal(place, labelling)
+            again = self.differences.in_second_run(labelled) if self.accounting == "pure" else TRUE
+            if (move := self._move(label, before, labelled, all_of(again, kept))) is None:
+                return self._failure(label)
+            moves.append(move)
+        return Alignment(
+            self.accounting, self.differences.relation, self.related, labelling, start, tuple(moves)
+        )
 
-    def _labels(self) -> tuple[list[Label], Term]:
-        """Paths share a label if they compute the same answer and state. The stopped ones have their own."""
-        paths, stopped = self.program.paths, self.counters.stopped
-        groups: dict[Hashable, list[int]] = {}
-        for place, path in enumerate(paths):
-            groups.setdefault(None if self.counters.is_stopped(path) else self._kind(path), []).append(place)
-        labels = [Label(tuple(groups.pop(None, ())), is_stopped=True)] * (stopped != FALSE)
-        going, stopping = [ZERO] * len(paths), [ZERO] * len(paths)
-        for places in map(tuple, groups.values()):
-            redraws = any(map(self.differences.is_noisy, paths[places[0]].after.values()))
-            is_split = redraws and stopped != FALSE and self.accounting == "pure"
-            added = [Label(places, False), Label(places, True)] if is_split else [Label(places)]
-            for place in places:
-                going[place], stopping[place] = as_term(len(labels)), as_term(len(labels) + is_split)
-            labels += added
-        labelling = by_path(paths, going)
-        if going != stopping:
-            labelling = if_else(self._afterwards(stopped, paths), by_path(paths, stopping), labelling)
-        return labels, labelling if stopped == FALSE else if_else(stopped, 0, labelling)
+    def _related_after(self, paths: Sequence[CodePath]) -> Term:
+        state = self.setting.next_state(paths)
+        other = {twin(field): self.differences.in_second_run(value) for field, value in state.items()}
+        return substitute(self.related, state | other)
 
-    def _kind(self, path: CodePath) -> Hashable:
-        if self.accounting == "concentrated":  # Here a shift must not depend on the round's own noise.
-            return tuple(takewhile(lambda test: not self.differences.is_noisy(test), path.conditions))
-        related = [f for f, each in self.differences.relation.items() if each.offset is not None]
-        return path.tag, path.numbers, tuple(path.after[field] for field in related)
-
-    def _afterwards(self, term: Term, paths: Sequence[CodePath]) -> Term:
-        return substitute(term, self._next_state(paths))
-
-    def _next_state(self, paths: Sequence[CodePath]) -> dict[Term, Term]:
-        return {field: by_path(paths, [path.after[field] for path in paths]) for field in self.setting.fields}
-
-    def _move(
-        self, label: Label, own: Sequence[CodePath], before: Term, labelled: Term, paths: Sequence[CodePath]
-    ) -> Move:
-        """The cheapest shifts that work for the label's `own` paths, among all the `paths` of its method."""
-        draws = [*dict.fromkeys(draw for path in own for draw in path.draws if self._can_shift(draw))]
-        guesses: list[Shifts] = [{}]
-        if not label.is_stopped:
-            guesses = candidate_shifts(self.differences, own, draws, keeps_state=not label.then_stops)
-        known, shown = list[Theorem](), TRUE
-        if label != START:
-            known, shown = (
-                [*self.setting.placed, *self.differences.bounds_on_products(before)],
-                answer(self.program),
-            )
-        known += self.setting.positive_units
-        state = self._next_state(paths)
-        methods = self._methods(own)
+    def _move(self, label: Label, before: Term, labelled: Term, kept: Term) -> Move | None:
+        """The cheapest shifts with which `kept` holds on the label. It has twins for the shifted noises."""
+        draws = {draw.noise: draw for path in label.guides for draw in path.draws if self._can_shift(draw)}
+        guesses = candidate_shifts(
+            self.differences, label.guides, [*draws.values()], keeps_state=not label.then_stops
+        )
+        known = [*self.setting.positive_units]
+        if self.setting.program.start not in label.guides:
+            known += [*self.setting.placed, *self.differences.bounds_on_products(before)]
         for guess in guesses[:_MOST_TRIES]:
-            amounts = {noise: written(shift) for noise, shift in guess.items()}
-            reaches = {noise: written(self.differences.reach(shift) or {}) for noise, shift in guess.items()}
+            shifts = {noise: self._priced(draws[noise], shift) for noise, shift in guess.items()}
+            second = {twin(x): x + shifts[x].amount if x in shifts else x for x in self.setting.noises}
+            within = all_of(*(abs(shift.amount) <= shift.reach for shift in shifts.values()))
+            goal = implies(before, within & implies(labelled, substitute(kept, second)))
+            if aligns := self.setting.ask(goal, known, *self._methods(label.guides)):
+                return Move(label, shifts, tidy(sum((each.price for each in shifts.values()), ZERO)), aligns)
+        return None
 
-            def second(term: Term, amounts: Mapping[Term, Term] = amounts) -> Term:
-                return self.differences.in_second_run(term, {x: x + by for x, by in amounts.items()})
-
-            related = substitute(self.related, state | {twin(f): second(value) for f, value in state.items()})
-            kept = all_of(
-                second(labelled) if self.accounting == "pure" else TRUE, equal(shown, second(shown)), related
-            )
-            within = all_of(*(abs(amounts[noise]) <= reaches[noise] for noise in guess))
-            if aligns := self.setting.ask(implies(before, within & implies(labelled, kept)), known, *methods):
-                prices = {
-                    d.noise: tidy(full_price(self.accounting, reaches[d.noise], d.scale))
-                    for d in draws
-                    if d.noise in guess
-                }
-                shifts = {noise: Shift(amounts[noise], reaches[noise], prices[noise]) for noise in guess}
-                return Move(label, shifts, tidy(sum(prices.values(), ZERO)), aligns)
-        raise self._failure(label, own)
+    def _priced(self, draw: Draw, shift: Combination) -> Shift:
+        reach = written(self.differences.reach(shift) or {})
+        return Shift(written(shift), reach, tidy(full_price(self.accounting, reach, draw.scale)))
 
     def _can_shift(self, draw: Draw) -> bool:
         return draw.family == "laplace" or self.accounting == "concentrated"
 
     def _methods(self, paths: Sequence[CodePath]) -> list[Method]:
-        """Linear arithmetic is enough unless noise or a noisy field is multiplied by a parameter."""
-        relation = self.differences.relation
-        shifted = [*self.setting.noises, *(field for field, each in relation.items() if each.offset)]
-        for path in paths:
-            for part in (part for term in (*path.conditions, *path.after.values()) for part in parts(term)):
-                is_product = part.op in ("mul", "div", "pow") and part.args[1].op != "number"
-                if is_product and part.args[0].op != "number" and mentions_any(part, shifted):
-                    return ["linear", "mixed"]
-        return ["linear"]
+        """Linear arithmetic is enough unless a shifted value is compared or stored after a multiplication."""
+        offset = [field for field, each in self.differences.relation.items() if each.offset]
+        terms = [term for path in paths for term in (*path.conditions, *path.after.values())]
+        products = [part for term in terms for part in parts(term) if part.op in ("mul", "div", "pow")]
+        is_linear = not any(
+            mentions_any(part, [*self.setting.noises, *offset]) and all(x.op != "number" for x in part.args)
+            for part in products
+        )
+        return ["linear"] if is_linear else ["linear", "mixed"]
 
-    def _failure(self, label: Label, paths: Sequence[CodePath]) -> NoProof:
-        if label == START:
-            return NoProof("found no shift of the first draws that relates the two runs' states", "shift")
-        reason = f"found no shift of the noise with which a neighbouring sample also answers {paths[0].shape}"
-        if not all(self._can_shift(draw) for path in paths for draw in path.draws):
+    def _failure(self, label: Label) -> NoProof:
+        place = label.places[0] if label.places else 0
+        path = self.setting.program.paths[place]
+        reason = f"found no shift of the noise with which a neighbouring sample also answers {path.shape}"
+        if not all(map(self._can_shift, path.draws)):
             reason += "; normal noise gives no pure privacy, so claim rho, or epsilon with delta"
-        return NoProof(reason, "shift", label.places[0])
+        return NoProof(reason, "shift", place)

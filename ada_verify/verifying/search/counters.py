@@ -1,6 +1,6 @@
 """The state fields that neither noise nor data flows into: how they move, and what stays true of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -23,6 +23,16 @@ def following(letter: Term) -> Term:
 def any_of(propositions: Iterable[Term]) -> Term:
     distinct = list(dict.fromkeys(propositions))
     return reduce(or_, distinct) if distinct else FALSE
+
+
+def every_one(attempts: Iterable[Theorem | None]) -> list[Theorem] | None:
+    """All the proofs, or None as soon as one attempt fails."""
+    proofs = []
+    for proof in attempts:
+        if proof is None:
+            return None
+        proofs.append(proof)
+    return proofs
 
 
 def fields_fed_by(setting: Setting, sources: Sequence[Term]) -> list[Term]:
@@ -137,20 +147,22 @@ class Counters:
         return [*dict.fromkeys(self.transition(path) for path in self.paths if not self.is_stopped(path))]
 
     @cached_property
-    def facts(self) -> tuple[list[Term], list[Theorem]]:
-        """What holds of the counters until the mechanism stops, and the theorems that each step keeps it.
+    def facts(self) -> dict[Term, list[Theorem]]:
+        """What holds of the counters until the mechanism stops, with proofs at the start and for each step.
 
         The search starts from many candidates, and drops those that a step can break until none is dropped.
         """
-        candidates = [fact for fact in self._candidates() if self._kept(fact, TRUE, self.start)]
+        starts = {fact: proof for fact in self._candidates() if (proof := self._kept(fact, TRUE, self.start))}
         while True:
-            before = all_of(~self.stopped, *candidates)
-            kept = {fact: _each(self._kept, fact, before, self.transitions) for fact in candidates}
-            if all(proofs is not None for proofs in kept.values()):
-                break
-            candidates = [fact for fact in candidates if kept[fact] is not None]
-        starts = [self._kept(fact, TRUE, self.start) for fact in candidates]
-        return candidates, [each for proofs in (starts, *kept.values()) for each in proofs or () if each]
+            before = all_of(~self.stopped, *starts)
+            kept = {
+                fact: every_one(self._kept(fact, before, each) for each in self.transitions)
+                for fact in starts
+            }
+            lasting = {fact: [starts[fact], *proofs] for fact, proofs in kept.items() if proofs is not None}
+            if len(lasting) == len(starts):
+                return lasting
+            starts = {fact: starts[fact] for fact in lasting}
 
     def _candidates(self) -> Iterator[Term]:
         whole = [field.variable for field in self.setting.program.state if field.whole]
@@ -183,18 +195,3 @@ class Counters:
 
 def _are_opposite(one: Term, other: Term) -> bool:
     return one == ~other or other == ~one
-
-
-def _each(
-    prove: Callable[[Term, Term, Transition], Theorem | None],
-    fact: Term,
-    before: Term,
-    steps: Sequence[Transition],
-) -> list[Theorem] | None:
-    """A proof for each transition, or None at the first that has none."""
-    proofs = []
-    for step in steps:
-        if (proof := prove(fact, before, step)) is None:
-            return None
-        proofs.append(proof)
-    return proofs

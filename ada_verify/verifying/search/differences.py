@@ -9,7 +9,7 @@ from ada_verify.kernel.syntax import TRUE, equal, implies
 from ada_verify.kernel.terms import Term, as_term, natural_number, substitute
 from ada_verify.kernel.theorem import Theorem
 from ada_verify.proofs.search.terms import ONE, ZERO
-from ada_verify.verifying.search.setting import Setting, mentions_any, tidy, twin
+from ada_verify.verifying.search.setting import Setting, tidy, twin
 
 # A sum of terms, each with a rational weight. The kernel's linear arithmetic follows such sums exactly.
 Combination: TypeAlias = Mapping[Term, Fraction]
@@ -88,9 +88,9 @@ class Differences:
     radii: dict[Term, Combination | None] = field(default_factory=dict)
     products: list[Term] = field(default_factory=list)
 
-    def in_second_run(self, term: Term, noises: Mapping[Term, Term] | None = None) -> Term:
-        twins = {letter: twin(letter) for letter in (*self.setting.fields, *self.setting.means)}
-        return substitute(term, {**twins, **(noises or {})})
+    def in_second_run(self, term: Term) -> Term:
+        letters = *self.setting.fields, *self.setting.means, *self.setting.noises
+        return substitute(term, {letter: twin(letter) for letter in letters})
 
     def of(self, term: Term) -> Combination:
         return combined(*((weight, self._of_part(part)) for part, weight in summands(term).items()))
@@ -136,13 +136,10 @@ class Differences:
                 return {}
             radius = self._radius_of(part, [self.reach(each) for each in inner])
         change = self.in_second_run(part) - part
-        if change not in self.radii and part.op in ("mul", "div", "pow") and not self.is_noisy(part):
+        if change not in self.radii and part.op in ("mul", "div", "pow") and not self.setting.is_noisy(part):
             self.products.append(change)
         self.radii[change] = radius
         return {change: Fraction(1)}
-
-    def is_noisy(self, term: Term) -> bool:
-        return mentions_any(term, self.setting.noises)
 
     def _radius_of(self, part: Term, reaches: list[Combination | None]) -> Combination | None:
         """A guess, from the reaches of the operands that are not public. Products assume values in [0, 1]."""

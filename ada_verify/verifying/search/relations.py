@@ -18,32 +18,21 @@ _MOST_RELATIONS = 12
 _EQUAL, _UNRELATED = FieldRelation(offset={}), FieldRelation()
 
 
-def relations(setting: Setting, counters: Counters) -> Iterator[dict[Term, FieldRelation]]:
+def relations(counters: Counters) -> Iterator[dict[Term, FieldRelation]]:
     """The likeliest come first."""
+    setting = counters.setting
     alike = Differences(setting, dict.fromkeys(setting.fields, _EQUAL))
     noisy, private = fields_fed_by(setting, setting.noises), fields_fed_by(setting, [*setting.units])
-    needed, options = _needed_fields(setting), []
+    options = []
     for field in setting.fields:
-        if field not in needed:
-            options.append([_UNRELATED])
-        elif field in noisy:
+        if field in noisy:
             options.append([*_offsets(setting, counters, alike, field), _EQUAL])
         elif field in private:
-            options.append([*_radii(setting, alike, field), _EQUAL, _UNRELATED])
+            options.append([*_radii(setting, alike, field), _UNRELATED, _EQUAL])
         else:
             options.append([_EQUAL])
     for chosen in islice(product(*options), _MOST_RELATIONS):
         yield dict(zip(setting.fields, chosen, strict=True))
-
-
-def _needed_fields(setting: Setting) -> list[Term]:
-    """The fields that can bear on an answer. Others, such as running statistics, may differ freely."""
-    terms = [term for path in setting.program.paths for term in (*path.conditions, *path.numbers)]
-    needed: list[Term] = []
-    while more := [f for f in setting.fields if f not in needed and any(term.mentions(f) for term in terms)]:
-        needed += more
-        terms = [path.after[field] for path in setting.program.paths for field in more]
-    return needed
 
 
 def _offsets(setting: Setting, counters: Counters, alike: Differences, field: Term) -> list[FieldRelation]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 
 from ada_verify.kernel import laws
 from ada_verify.kernel.algebra import algebra
@@ -19,8 +20,9 @@ from ada_verify.proofs.search.polynomials import factors, product
 from ada_verify.proofs.search.terms import ONE, ZERO, parts
 from ada_verify.proofs.steps import show
 from ada_verify.symbolic.stateful.blocks import holds_record, moves_little
-from ada_verify.verifying.program import K, N, Program
+from ada_verify.verifying.program import CodePath, K, N, Program
 from ada_verify.verifying.proof.certificate import NoProof
+from ada_verify.verifying.proof.statement import by_path
 from ada_verify.verifying.reading.evaluation import holds_at, value_at
 
 # No parameter can have one of these names, since they are not Python identifiers.
@@ -55,6 +57,11 @@ def mentions_any(term: Term, letters: Iterable[Term]) -> bool:
     return any(map(term.mentions, letters))
 
 
+def _is_floor_division(term: Term) -> bool:
+    """Told that its remainder is whole, the solver knows that n - 2 floor(n/2) is at most 1."""
+    return term.op == "floor" and term.args[0].op == "div"
+
+
 class Setting:
     """The program, with the assumptions under which its rounds are compared.
 
@@ -64,6 +71,7 @@ class Setting:
     def __init__(self, program: Program) -> None:
         self.program, self.questions = program, 0
         self.given = conjuncts(assume(all_of(*program.given)))
+        self.example = {letter: value.label for letter, value in program.example.items()}
         self.position = index(CHANGED, N) & (program.public <= CHANGED)
         self.in_time = index(ROUND, K)
         self.fields = [field.variable for field in program.state]
@@ -127,7 +135,9 @@ class Setting:
         """The given conditions, and what the reader found to follow from them about blocks and scales."""
         facts = [*self.given, *filter(None, map(self.whole, (ZERO, ONE)))]
         ends = dict.fromkeys(end for block in self.program.blocks for end in (block.low, block.high))
-        facts += filter(None, map(self.whole, ends))
+        floors = dict.fromkeys(part for end in ends for part in parts(end) if _is_floor_division(part))
+        remainders = [(x.args[0].args[0] - x.args[0].args[1] * x, x.args[0].args[1]) for x in floors]
+        facts += filter(None, map(self.whole, [*ends, *chain(*remainders)]))
         scales = dict.fromkeys(draw.scale for draw in (*self.program.start.draws, *self.program.draws))
         wanted = [block.high - block.low >= 1 for block in self.program.blocks]
         wanted += [condition for scale in scales for condition in (defined(scale), scale > 0)]
@@ -159,13 +169,19 @@ class Setting:
         lengths = [unit.args[1].args[1] if unit.op == "if" else unit.args[1] for unit in self.units.values()]
         return [fact for length in lengths if (fact := self.follows(1 / length > 0))]
 
+    def next_state(self, paths: Sequence[CodePath]) -> dict[Term, Term]:
+        return {field: by_path(paths, [path.after[field] for path in paths]) for field in self.fields}
+
+    def is_noisy(self, term: Term) -> bool:
+        return mentions_any(term, self.noises)
+
     def is_public(self, term: Term) -> bool:
         return not mentions_any(term, (*self.fields, *self.noises, *self.means))
 
     @cached_property
     def points(self) -> list[dict[Term, Fraction]]:
         """The example, with the changed record at each end of each block in turn."""
-        point = {letter: value.label for letter, value in self.program.example.items()}
+        point = dict(self.example)
         if all(holds_at(condition, point | {K: Fraction(_MANY_ROUNDS)}) for condition in self.program.given):
             point[K] = Fraction(_MANY_ROUNDS)
         first = value_at(self.program.public, point)

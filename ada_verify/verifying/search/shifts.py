@@ -81,7 +81,9 @@ def _difference(differences: Differences, parts: Combination, fixed: Shifts) -> 
 def _cancelling(differences: Differences, noise: Term, parts: Combination, fixed: Shifts) -> Combination:
     """The shift that leaves a sum as it is in the first run. Noisy parts are left to their own draws."""
     plain = {
-        part: weight for part, weight in parts.items() if part in fixed or not differences.is_noisy(part)
+        part: weight
+        for part, weight in parts.items()
+        if part in fixed or not differences.setting.is_noisy(part)
     }
     return combined((-1 / parts[noise], _difference(differences, plain, fixed)))
 
@@ -92,7 +94,7 @@ def _exact(
     for term, offset in outputs:
         for parts in _sums_with(term, noise):
             yield combined((1, _cancelling(differences, noise, parts, {})), (1 / parts[noise], offset))
-            if any(part != noise and differences.is_noisy(part) for part in parts):
+            if any(part != noise and differences.setting.is_noisy(part) for part in parts):
                 yield {}
 
 
@@ -112,7 +114,9 @@ def _sufficient(
                 )
             else:  # Inside a maximum or the like, the direction is unknown and a rival may move too.
                 yield from (combined((times / parts[noise], radius)) for times in (1, -1, 2, -2))
-            if not any(part != noise and part not in fixed and differences.is_noisy(part) for part in parts):
+            if not any(
+                part != noise and part not in fixed and differences.setting.is_noisy(part) for part in parts
+            ):
                 yield _cancelling(differences, noise, parts, fixed)
         for side in (condition.args[0] if condition.op == "not" else condition).args:
             if noise in (parts := summands(side)):

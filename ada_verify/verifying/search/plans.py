@@ -92,8 +92,9 @@ def _best_plan(found: Sequence[Costs], accounting: Accounting) -> ProofPlan | No
     costs = min(bounded, key=lambda each: each.setting.value(each.least[0].total))
     bound = costs.least[0]
     claim = PrivacyClaim(epsilon=bound.total) if accounting == "pure" else PrivacyClaim(rho=bound.total)
-    conversion = converted(costs.setting, accounting, bound.total, claim)
-    return conversion and ProofPlan(claim, costs.counters, costs.alignment, bound, conversion)
+    if (conversion := converted(costs.setting, accounting, bound.total, claim)) is None:
+        return None
+    return ProofPlan(claim, costs.counters, costs.alignment, bound, conversion)
 
 
 def _too_costly(setting: Setting, claim: PrivacyClaim, best: ProofPlan) -> NoProof:

@@ -181,7 +181,11 @@ def after_shared_draw() -> list[Reason]:
     return [in_sequence(shared, follows, R=same, **in_both(D=(D, D)))]
 
 
+def made_equal(law: Term) -> Term:
+    """The relation that two outcomes of this sort are equal, and that the budget is not overspent."""
+    u = variable("u", law.sort.args[0])
+    return fn([u, primed(u), left], equal(u, primed(u)) & (left >= 0))
+
+
 def hidden(rule: Term, one: Term, other: Term, budget: Operand) -> Term:
-    """The two runs can be made equal without overspending the budget."""
-    u = variable("u", one.sort.args[0])
-    return aligned(rule, one, other, fn([u, primed(u), left], equal(u, primed(u)) & (left >= 0)), budget)
+    return aligned(rule, one, other, made_equal(one), budget)

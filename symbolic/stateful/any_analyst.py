@@ -7,7 +7,7 @@ from ada_verify.proofs.language import Claim, suppose, theorem, use, variable
 
 from ..variables import c, j, k, p, w
 from .alignments import B, after_shared_draw, aligned, hidden, in_both, in_sequence, left, primed, shareable
-from .alignments import by_one_move, pure, pure_shares, through_functions
+from .alignments import by_one_move, made_equal, pure, pure_shares, through_functions
 from .blocks import block_mean
 from .definitions import ASKED, OPENING, STATE, A, M, asked, dialogue, next_round, play, position, recorded
 from .definitions import reply, start, state
@@ -110,10 +110,9 @@ def any_analyst() -> list[Reason]:
     with suppose(natural(p), each=[p]) as scope:
         goal = implies(p <= k, _in_step(p))
         every = scope.close(by_induction(goal, p, base=base, step=step, why="induction on the rounds"))
-    goal = hidden(B, dialogue(A, start, M, k), dialogue(A, start2, M2, k), c)
     last, equal_within_budget, seen = (
         agree(invariant(k), position),
-        goal.args[0].args[1],
+        made_equal(dialogue(A, start, M, k)),
         fn(position, second(position)),
     )
     with suppose(last(position, position2, w), each=[position, position2, w]) as related:

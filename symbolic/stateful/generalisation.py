@@ -63,8 +63,12 @@ def tests_from_privacy() -> list[Reason]:
         for runs in ((D, Q), (Q, D))
         for each in (test, opposite)
     ]
+    plain = [restated(fact, *means) for fact in facts]
+    spread = (exp(epsilon) + 1) * (_one - _other)
     why = "add the bound on a test to the bound on its opposite, with the runs exchanged"
-    return [for_all([test], show(abs(_one - _other) <= _distance, *facts, *means, why=why))]
+    above = show(spread <= exp(epsilon) - 1 + 2 * delta, plain[0], plain[3], why=why)
+    below = show(-spread <= exp(epsilon) - 1 + 2 * delta, plain[1], plain[2])
+    return [for_all([test], show(abs(_one - _other) <= _distance, above, below))]
 
 
 @theorem(

@@ -1,29 +1,18 @@
 """Pure privacy at epsilon is concentrated privacy at epsilon^2/2 (Bun and Steinke 2016, Proposition 1.4)."""
 
-from ada_verify.proofs.language import (
-    Reason,
-    Term,
-    Theorem,
-    alike,
-    as_term,
-    as_test,
-    at,
-    averaged,
-    between,
-    equal,
-    exp,
-)
-from ada_verify.proofs.language import expect, fn, for_all, forall, identity, index, restated, show, split
-from ada_verify.proofs.language import suppose, theorem, use, written_out
+from ada_verify.proofs.language import UNIT, Reason, Term, Theorem, alike, arguments, as_term, as_test, at
+from ada_verify.proofs.language import averaged, between, equal, exp, expect, fn, for_all, forall, functions
+from ada_verify.proofs.language import identity, implies, index, restated, show, split, suppose, theorem, use
+from ada_verify.proofs.language import variable, written_out
 
 from ..definitions import close, private, update
 from ..probability.exponential import coin_mgf
 from ..probability.sample_means import neighbour
 from ..transfer.approximate import constant_is_private
-from ..variables import D, Q, S, T, alpha, b, c, epsilon, g, i, m, n, rate, rho, test, u, y, z
-from .alignments import allowance
-from .definitions import concentrated_from, private_from, renyi_close
-from .guarantees import young
+from ..variables import D, Q, S, T, a, b, c, epsilon, g, i, m, n, rate, rho, test, u, w, y, z
+from .alignments import B, aligned, allowance, concentrated, hidden, made_equal, primed, respects
+from .definitions import concentrated_from, private_from
+from .guarantees import renyi_from_concentrated
 
 _odds = exp(epsilon)
 
@@ -78,59 +67,93 @@ def coin_loss() -> list[Reason]:
     return [forwards, show(exp(exponent) <= exp(allowed), show(exponent <= allowed, small))]
 
 
-_bounded = u + c * test(y)
-_low, _high = exp(rate * _bounded), exp((rate + 1) * _bounded)
-_divergence = (rate + 1) * expect(y, D, _low) - rate * expect(y, Q, _high)
+_other_test = primed(test)
+_BOTH_WAYS = [rate > 0, epsilon > 0, close(D, Q, epsilon, 0), close(Q, D, epsilon, 0)]
+
+
+def costs(rule: Term, one: Term, other: Term, price: Term) -> Term:
+    """Whatever follows the two draws, making them equal adds only this price to its budget."""
+    u, f = variable("u", one.sort.args[0]), variable("f", functions(one.sort.args[0], UNIT))
+    means = expect(u, one, f(u)), expect(u, other, primed(f)(u))
+    return forall([f, primed(f), w], implies(forall(u, rule(w, f(u), primed(f)(u))), rule(w + price, *means)))
+
+
+@theorem("A positive factor keeps a sign", given=[b > 0, u >= 0], shows=b * u >= 0)
+def _scaled_sign() -> list[Reason]:
+    return []
+
+
+@theorem("A factor above 1 keeps a sign", given=[c > 1, (c**2 - 1) * u >= 0], shows=u >= 0)
+def _same_sign() -> list[Reason]:
+    return []
 
 
 @theorem(
-    "Among purely private pairs of runs, randomised response has the largest divergence",
-    given=[rate > 0, epsilon > 0, close(D, Q, epsilon, 0), close(Q, D, epsilon, 0)],
-    shows=_divergence <= _coin_moment,
+    "Under concentrated privacy, two runs that are purely private cost epsilon^2/2",
+    given=_BOTH_WAYS,
+    shows=costs(concentrated(rate), D, Q, epsilon**2 / 2),
 )
-def worst_is_coin() -> list[Reason]:
-    top = exp((rate + 1) * (u + abs(c)))
-    below = show(
-        _high <= top, show((rate + 1) * _bounded <= (rate + 1) * (u + abs(c)), show(_bounded <= u + abs(c)))
-    )
-
-    def compared(one: Term, other: Term, level: Term) -> Theorem:
-        """Young's inequality makes a function that is not negative, and privacy compares its two means."""
-        weight, spare = rate * exp(level), allowance(as_term(0), level)
-        slack, most = weight * _high - (rate + 1) * _low + spare, weight * top + spare
-        in_range = for_all([y], show(between(0, slack, most), young(u=_bounded, epsilon=level, w=0), below))
-        means = [
-            averaged(
-                equal(
-                    expect(y, law, slack),
-                    weight * expect(y, law, _high) - (rate + 1) * expect(y, law, _low) + spare,
-                ),
-                [(y, law)],
-            )
+def pure_costs_its_square() -> list[Reason]:
+    def compared(one: Term, other: Term, level: Term, excused: Theorem) -> Theorem:
+        """The rule's slack at this level is not negative, so privacy compares its two means."""
+        weight, spare = rate * exp(level), allowance(w, level)
+        slack = weight * _other_test(y) - (rate + 1) * test(y) + spare
+        in_range = for_all([y], show(between(0, slack, weight + spare), at(excused, level)))
+        sides = [
+            weight * expect(y, law, _other_test(y)) - (rate + 1) * expect(y, law, test(y)) + spare
             for law in (one, other)
         ]
-        whole = bounded_means(in_range, show(most > 0), D=one, Q=other, b=most, g=fn(y, slack))
-        return show(means[0].conclusion.args[1] <= _odds * means[1].conclusion.args[1], whole, *means)
+        means = [
+            averaged(equal(expect(y, law, slack), side), [(y, law)])
+            for law, side in zip((one, other), sides, strict=True)
+        ]
+        whole = bounded_means(
+            in_range, show(weight + spare > 0), D=one, Q=other, b=weight + spare, g=fn(y, slack)
+        )
+        return restated(whole, *means)
 
-    one_way, other_way = compared(D, Q, epsilon), compared(Q, D, -epsilon)
-    spares = [allowance(as_term(0), level) for level in (epsilon, -epsilon)]
-    inverse = show(equal(_odds * exp(-epsilon), 1))
-    first, second = (fact.conclusion.args[1] - fact.conclusion.args[0] for fact in (one_way, other_way))
-    room = (spares[0] + _odds * spares[1]) / (1 + _odds) - _divergence
-    leftover = rate * (_odds * exp(-epsilon) - 1) * (_odds * expect(y, D, _high) - expect(y, Q, _high))
-    total = identity(
-        first + _odds * second,
-        (_odds**2 - 1) * room + leftover,
-        why="add the two, with weights 1 and exp(epsilon)",
-    )
-    positive = show(
-        room >= 0, show((_odds**2 - 1) * room >= 0, total, inverse, one_way, other_way), show(_odds > 1)
-    )
-    same = (
-        show(equal(spares[0], exp(-rate * epsilon))),
-        show(equal(_odds * spares[1], exp((rate + 1) * epsilon))),
-    )
-    return [positive, *same]
+    one, other, spare = expect(y, D, test(y)), expect(y, Q, _other_test(y)), allowance(w, a)
+    with suppose(
+        forall(y, concentrated(rate, w, test(y), _other_test(y))), each=[test, _other_test, w]
+    ) as scope:
+        excused = written_out(at(scope.supposed, y), concentrated)
+        factors = (
+            show(equal(exp(a + epsilon), exp(a) * _odds)),
+            show(equal(exp(a - epsilon), exp(a) / _odds), show(equal(exp(a - epsilon) * _odds, exp(a)))),
+            show(equal(allowance(w, a + epsilon), spare * exp(-rate * epsilon))),
+            show(
+                equal(allowance(w, a - epsilon), spare * exp((rate + 1) * epsilon) / _odds),
+                show(equal(allowance(w, a - epsilon), spare * exp(rate * epsilon))),
+                show(equal(exp((rate + 1) * epsilon), exp(rate * epsilon) * _odds)),
+            ),
+        )
+        ways = [
+            restated(compared(*runs, excused), *factors)
+            for runs in ((D, Q, a + epsilon), (Q, D, a - epsilon))
+        ]
+        first, second = (way.conclusion.args[1] - way.conclusion.args[0] for way in ways)
+        room = rate * exp(a) * other + spare * _coin_moment - (rate + 1) * one
+        added = identity(
+            first + _odds * second, (_odds**2 - 1) * room, why="add the two, with weights 1 and exp(epsilon)"
+        )
+        weighted = _scaled_sign(ways[1], b=_odds, u=second)
+        fits = _same_sign(added, ways[0], weighted, show(_odds > 1), c=_odds, u=room)
+        growth, price = coin_loss.statement.conclusion.args[1], w + epsilon**2 / 2
+        small = _scaled_sign(coin_loss(), b=spare, u=growth - _coin_moment)
+        paid = (
+            show(equal(allowance(price, a), spare * growth)),
+            identity(spare * (growth - _coin_moment), spare * growth - spare * _coin_moment),
+        )
+        each = show((rate + 1) * one <= rate * exp(a) * other + allowance(price, a), fits, small, *paid)
+        return [scope.close(show(concentrated(rate, price, one, other), for_all([a], each), concentrated))]
+
+
+@theorem("Two runs are hidden at their price", given=[costs(B, D, Q, c)], shows=hidden(B, D, Q, c))
+def hidden_at_cost() -> list[Reason]:
+    with suppose(respects(B, made_equal(D), test, _other_test), each=[test, _other_test]) as tests:
+        each = for_all([y], use(at(tests.supposed, y, y, 0)))
+        means = use(at(show(costs(B, D, Q, c)), test, _other_test, 0), each)
+        return [tests.close(show(B(c, *arguments(means)[1:]), means)), aligned]
 
 
 @theorem(
@@ -145,14 +168,8 @@ def concentrated_from_pure() -> list[Reason]:
     with suppose(index(i, n) & (i >= m), each=[S, i, z]) as scope:
         restored = alike(update(neighbour, i, S(i)), S, update)
         ways = use(at(is_private, S, i, z)), restated(use(at(is_private, neighbour, i, S(i))), restored)
-        with suppose(alpha > 1, each=[alpha]) as any_order:
-            order = show(equal(alpha - 1 + 1, alpha))
-            worst = restated(worst_is_coin(*ways, D=T(S), Q=T(neighbour), rate=alpha - 1), order)
-            coin = restated(coin_loss(rate=alpha - 1), order)
-            exponent, allowed = coin.conclusion.args[1].args[0], (alpha - 1) * (alpha * rho)
-            spare = show(exp(exponent) <= exp(allowed), show(exponent <= allowed))
-            each = for_all([test, u, c], show(worst.conclusion.args[0] <= exp(allowed), worst, coin, spare))
-            each = any_order.close(
-                show(renyi_close(T(S), T(neighbour), alpha, alpha * rho), each, renyi_close)
-            )
+        with suppose(rate > 0, each=[rate]) as any_rate:
+            priced = pure_costs_its_square(*ways, D=T(S), Q=T(neighbour))
+            each = hidden_at_cost(priced, B=concentrated(rate), D=T(S), Q=T(neighbour), c=epsilon**2 / 2)
+        each = renyi_from_concentrated(any_rate.close(each), D=T(S), Q=T(neighbour), b=epsilon**2 / 2)
         return [scope.close(each), concentrated_from]

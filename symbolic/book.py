@@ -85,7 +85,7 @@ _STATE = Chapter(
     "A mechanism that remembers can pay only for the answers that matter. Sparse vector and Thresholdout "
     "say almost for free that a query is unsurprising, and multiplicative weights answers from a model "
     "that it seldom has to correct. Their proofs are delicate, and several published variants are wrong.",
-    claims=["multiplicative-weights"],
+    claims=["alignment", "concentrated-privacy", "private-generalisation", "multiplicative-weights"],
     opens_with=["sparse-vector-5"],
 )
 

@@ -36,6 +36,7 @@ def migrate(file: VaultFile) -> None:
             balance += answer["cost"] if number else 0
             # The finalists share one charge, so each of their entries has the balance after them all.
             is_whole = account.n == n and (kind == "close" or abs(account.balance - balance) <= _TOLERANCE)
+            is_whole &= kind in (("measure", "better", "close") if number else ("create",))
             file.ledger.append(kind, *_brought_up(kind, question, answer), account, time)
         except (ValueError, TypeError, KeyError):
             is_whole = False

@@ -36,6 +36,7 @@ METRICS = {
     **dict.fromkeys(("mae", "mse"), _PREDICTIONS),
     "score": ("score", "scores"),
 }
+_PLAIN = "; write it with no unit and no mark for thousands"
 LOSSES = ("brier", "mae", "mse")
 _OF_CLASSES = ("accuracy", "precision", "recall", "f1")
 _WITH_POSITIVE = ("precision", "recall", "f1", "auc", "brier")
@@ -129,7 +130,9 @@ class Scorer:
         if self.metric in _OF_CLASSES:
             identity, tallied = self._of_classes(given, column, order)
         else:
-            numbers = np.append(given.numbers(column, order[self.rows.open_rows]), np.nan)[order] + 0.0
+            judged = order[self.rows.open_rows] if self.metric == "score" else order
+            # A row that the table lacks has the place -1, and so gets the NaN. Adding 0 turns -0 into 0.
+            numbers = np.append(given.numbers(column, judged), np.nan)[order] + 0.0
             identity, tallied = self._of_numbers(given, numbers)
         if not len(tallied.halves.vault.good):
             raise InputError("the vault has too few rows for auc")
@@ -194,12 +197,12 @@ class Scorer:
             scores = (np.fmax(numbers, self.low).clip(None, self.high) - self.low) / self.span
             numbers = numbers[self.rows.open_rows]
         elif self.positive is None:
-            self._refuse(given, ~np.isfinite(numbers), "needs a number")
+            self._refuse(given, ~np.isfinite(numbers), "needs a number", _PLAIN)
             scores = self._errors(given, numbers) ** (2 if self.metric == "mse" else 1)
         else:
             is_positive = self.classes.is_class(self.classes.labels, self.positive)
             if self.metric == "auc":
-                self._refuse(given, np.isnan(numbers), "needs a number")
+                self._refuse(given, np.isnan(numbers), "needs a number", _PLAIN)
                 tallied = metrics.auc_of(self.kind, numbers, is_positive, self.chosen, self.rows.partition)
                 return numbers.astype("<f8").tobytes(), tallied
             self._refuse(given, ~((numbers >= 0) & (numbers <= 1)), "needs a probability from 0 to 1")

@@ -106,6 +106,8 @@ def _labels(given: GivenTable, column: Any, ids: RowIds, options: SplitOptions) 
             raise InputError(
                 f"{given.name} has labels outside the range for the ids {some_of(ids.texts[outside])}"
             )
+        # A comma that might mark thousands has just been refused.
+        labels = labels.respelled(lambda value: value.replace(",", "."))
     elif options.spellings is None and len(set(keys)) < len(keys):
         alike = some_of(min(look_alikes(labels.values).values()))
         raise InputError(

@@ -66,6 +66,7 @@ def test_a_closed_one_stays_closed_and_opens_where_it_cannot_be_written(tmp_path
     [
         "account = replace(account, '\"balance\": 4', '\"balance\": 2')",
         "answer = '{'",
+        "kind = 'clnse'",
         "account = replace(account, '30', '31')",
     ],
 )

@@ -267,3 +267,9 @@ def test_a_point_that_may_mark_thousands_is_refused(tmp_path):
         vault.measure(
             saved(tmp_path, pd.DataFrame({"id": range(400), "prediction": 1.234}), sep=";"), metric="mae"
         )
+
+
+def test_numeric_labels_may_have_decimal_commas_between_tabs(tmp_path):
+    labels = pd.DataFrame({"id": range(400), "label": [1.125, 0.5] * 200})
+    vault = Vault.create(tmp_path, saved(tmp_path, labels, sep="\t", decimal=","), range="0..2")
+    assert vault.close(labels.label, metric="mae")[0].vault == 0

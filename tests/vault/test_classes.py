@@ -121,3 +121,9 @@ def test_the_positive_class_is_the_customary_one_or_must_be_named(tmp_path, labe
     for wrong in ["other"] if positive else ["other", None]:
         with pytest.raises(InputError, match="give --positive one of the open half's labels"):
             vault.measure(rows(labels), metric="recall", positive=wrong)
+
+
+def test_whether_numbers_look_like_a_regression_is_judged_on_the_open_half(tmp_path):
+    vault = Vault.create(tmp_path, PRICES, seed=0)
+    with pytest.raises(InputError, match="hardly any is exact"):
+        vault.measure(np.where(np.isin(range(240), vault.open_rows), PRICES[::-1], PRICES))

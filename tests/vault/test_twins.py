@@ -132,6 +132,8 @@ BY_CLASSES = {"lines": ["measure v p.csv"], "hidden": (["1"], ["2"]), "predictio
 BY_RANGE = {"lines": ["measure v p.csv --metric mae"], "hidden": (["1"], ["2"])}
 BY_SLICES = {"lines": ["measure v p.csv --where label=2"], "hidden": (["1"], ["2"])}
 
+BY_MARKS = {"lines": SCORED[1:], "scores": ("1", "1.234")}
+
 
 @settings(max_examples=5, deadline=None, derandomize=True, database=None)
 @given(twins())
@@ -140,6 +142,7 @@ BY_SLICES = {"lines": ["measure v p.csv --where label=2"], "hidden": (["1"], ["2
 @example(BY_CLASSES)
 @example(BY_RANGE)
 @example(BY_SLICES)
+@example(BY_MARKS)
 def test_twins_agree_until_an_answer_is_charged(case):
     assert_twins_agree(**case)
 

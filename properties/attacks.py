@@ -1,7 +1,6 @@
 """What adaptive analysts achieve, against exact answers and against any accurate ones."""
 
 import math
-from functools import partial
 
 import numpy as np
 from flint import arb, fmpq
@@ -16,7 +15,7 @@ from ada_verify.gate.harness.accuracy import named_contest
 from ada_verify.gate.harness.estimated import estimated
 from ada_verify.gate.harness.exactly import Comparison, at_least, at_most, equal, exactly
 from ada_verify.gate.harness.experiments import Mean, Quantile
-from ada_verify.mechanisms import Empirical, Gaussian
+from ada_verify.mechanisms import Empirical
 
 
 @exactly(
@@ -100,15 +99,4 @@ def wacky_boost_with_enough_features(n: int) -> Quantile:
     )
     return Quantile(
         quantity="the accuracy reached in 90% of runs", draw=accuracy, beta=0.9, relation=">=", bound=0.99
-    )
-
-
-@estimated("lower-bound", examples=2, screen=1, runs=12, n=st.just(12), sigma=st.sampled_from([0.1, 0.03]))
-def fingerprinting_defeats_noise(n: int, sigma: float) -> Quantile:
-    """With k = 3 n^2 queries, the fingerprinting attack forces an error of 1/2 in nine runs out of ten."""
-    errors = named_contest("fingerprinting", n, 3 * n**2).largest_errors(
-        partial(Gaussian, sigma=sigma, clip=True)
-    )
-    return Quantile(
-        quantity="the error reached in 90% of runs", draw=errors, beta=0.9, relation=">=", bound=0.5
     )

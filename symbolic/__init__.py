@@ -31,6 +31,7 @@ READING_ORDER = (
     "stateful.any_analyst",
     "stateful.conversions",
     "stateful.generalisation",
+    "lower_bound.every_mechanism",
     "vault.soundness",
     "vault.ladder",
     "quoted",

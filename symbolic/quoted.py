@@ -4,28 +4,24 @@ from ada_verify.proofs.language import Claim, Quotation
 
 from .sources import NOTES
 
-LOWER_BOUND = Claim(
-    "lower-bound",
-    "Adaptive queries need about sqrt(k) samples",
+COMPUTATIONAL_LOWER_BOUND = Claim(
+    "lower-bound-computational",
+    "On a small universe, efficient mechanisms still need about sqrt(k) samples",
     [
         Quotation(
-            "lower-bound",
-            "The fingerprinting lower bound",
+            "lower-bound-computational",
+            "The computational lower bound",
             "Hardt and Ullman, Preventing false discovery in interactive data analysis is hard (2014); "
             "Steinke and Ullman, Interactive fingerprinting codes and the hardness of preventing false "
             "discovery (2015)",
-            "Answering k adaptive queries to within alpha takes n = Omega(sqrt(k)/alpha) samples. This "
-            "holds for every mechanism if the universe X has at least 2^k points, and otherwise for "
-            "mechanisms that cannot break cryptography with seeds of length log |X|.",
+            "On a universe X, answering k adaptive queries to within alpha takes n = Omega(sqrt(k)/alpha) "
+            "samples, for mechanisms that cannot break cryptography with seeds of length log |X|.",
         )
     ],
     f"{NOTES}, section 4",
-    comment="The abstract of Steinke and Ullman confirms the order in k: n samples cannot answer of the "
-    "order of n^2 queries. That of Hardt and Ullman has n^3. The factor 1/alpha is as the notes give it, "
-    "and neither abstract has it.",
-    idea="The analyst's queries are the columns of a fingerprinting code over the population. Accurate "
-    "answers must follow the sampled records, so they give those records away. A last query then tells the "
-    "sample from the population.",
+    comment="The kernel has no notion of running time, so it cannot state this.",
+    idea="The analyst is that of lower-bound. Its one-time pads give way to a cipher with short keys, which "
+    "an efficient mechanism cannot tell from them.",
 )
 
 MULTIPLICATIVE_WEIGHTS = Claim(

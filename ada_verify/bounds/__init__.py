@@ -18,6 +18,7 @@ from ada_verify.bounds.gaussian import (
     transcript_mu,
 )
 from ada_verify.bounds.information import gaussian_kl, gaussian_profile, pinsker, stable_generalisation
+from ada_verify.bounds.lower import too_many_queries, tracing_points, tracing_success, tracing_threshold
 from ada_verify.bounds.privacy import concentrated_epsilon, private_generalisation
 from ada_verify.bounds.sampling import (
     hoeffding_mgf,
@@ -89,6 +90,10 @@ __all__ = [
     "theorem_1_samples",
     "theorem_5_samples",
     "theorem_5_sigma",
+    "too_many_queries",
+    "tracing_points",
+    "tracing_success",
+    "tracing_threshold",
     "transcript_epsilon",
     "transcript_kl",
     "transcript_mu",

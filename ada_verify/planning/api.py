@@ -2,26 +2,30 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 
+from ada_verify import bounds
+from ada_verify.bounds.lower import LARGEST_ALPHA, LEAST_FAILURE
 from ada_verify.common.arguments import whole_number
 from ada_verify.errors import InputError
 from ada_verify.planning import certified
 from ada_verify.planning.best_attack import best_attack
 from ada_verify.planning.certified import Method, candidates
-from ada_verify.planning.numerics import crossing, last_true, rounded_down, safely_above
+from ada_verify.planning.numerics import crossing, last_true, rounded_down, rounded_up, safely_above
 from ada_verify.planning.published import PUBLISHED
 from ada_verify.planning.question import (
     ALPHA_DIGITS,
     MOST_QUERIES,
     MOST_ROWS,
+    SHOWN_DIGITS,
     Guarantee,
     Question,
     checked_alpha,
     checked_beta,
     checked_sigma,
 )
-from ada_verify.planning.result import LockedHalf, Plan
+from ada_verify.planning.result import LockedHalf, Plan, QueryLimit
 
 
 def plan(
@@ -54,7 +58,17 @@ def plan(
         methods=(*rows, certified.nonadaptive(question)),
         attack=best_attack(question),
         locked_half=LockedHalf(half, certified.nonadaptive(Question(half, 1, question.beta)).alpha),
+        limit=_limit(question, best.alpha),
     )
+
+
+def _limit(question: Question, alpha: float) -> QueryLimit | None:
+    """At the plan's alpha as the text shows it, or else at the largest that the lower bound covers."""
+    if question.beta > LEAST_FAILURE:
+        return None
+    shown = min(Fraction(repr(rounded_up(alpha, SHOWN_DIGITS))), LARGEST_ALPHA)
+    queries = certified.enclose(bounds.too_many_queries, n=question.n, alpha=shown).upper
+    return QueryLimit(math.ceil(queries), float(shown))
 
 
 def _question(

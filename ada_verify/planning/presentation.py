@@ -7,7 +7,7 @@ from tabulate import tabulate
 
 from ada_verify.planning.numerics import rounded_up
 from ada_verify.planning.published import PUBLISHED
-from ada_verify.planning.question import MOST_QUERIES, Guarantee
+from ada_verify.planning.question import MOST_QUERIES, SHOWN_DIGITS, Guarantee
 from ada_verify.planning.result import Plan
 
 _WIDTH = 100
@@ -63,6 +63,11 @@ def _notes(plan: Plan) -> list[str]:
     if plan.methods[0].alpha < plan.alpha:
         better = plan.methods[0]
         notes.append(f"Without this sigma, {better.method} would guarantee {_error(better.alpha)}.")
+    if limit := plan.limit:
+        notes.append(
+            f"On this many rows, no mechanism at all can promise {_error(limit.alpha)} for "
+            f"{rounded_up(limit.k, 3):.3g} queries (lower-bound)."
+        )
     half = plan.locked_half
     notes.append(
         f"The plain alternative: lock half the rows ({half.rows:,}) away, use the rest as you like, and "
@@ -103,7 +108,7 @@ def _remark(plan: Plan, row: Guarantee) -> str:
 
 
 def _error(alpha: float) -> str:
-    return f"{rounded_up(alpha, 4):g}"
+    return f"{rounded_up(alpha, SHOWN_DIGITS):g}"
 
 
 def _counted(number: int, one: str, many: str) -> str:

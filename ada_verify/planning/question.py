@@ -71,6 +71,9 @@ def _percent_hint(value: float) -> str:
 ALPHA_DIGITS = 6
 SIGMA_DIGITS = 3
 
+# A plan's text shows each error to this many digits.
+SHOWN_DIGITS = 4
+
 
 @dataclass(frozen=True)
 class Guarantee:

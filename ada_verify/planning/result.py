@@ -21,12 +21,24 @@ class LockedHalf:
 
 
 @dataclass(frozen=True)
+class QueryLimit:
+    """No mechanism answers `k` queries to within `alpha` on the plan's rows, with the plan's confidence.
+
+    Some population and analyst defeat it, as the claim `lower-bound` proves.
+    """
+
+    k: int
+    alpha: float
+
+
+@dataclass(frozen=True)
 class Plan:
     """With probability at least 1 - `beta`, all `k` answers from `n` rows are within `alpha` of the truth.
 
     `sigma` is the noise to add to each answer, or None where each query should get its own block of rows.
     `method` is also the id of the claim behind `alpha`. `methods` compares every method that applies, best
     first, and `attack` approximates the error that the best known analyst forces on the Gaussian mechanism.
+    `limit` is None where beta is so large that the lower bound says nothing.
     """
 
     n: int
@@ -38,6 +50,7 @@ class Plan:
     methods: tuple[Guarantee, ...]
     attack: BestAttack
     locked_half: LockedHalf
+    limit: QueryLimit | None
 
     @property
     def vacuous(self) -> bool:
@@ -91,6 +104,7 @@ class Plan:
             "attack": asdict(self.attack),
             "locked_half": asdict(self.locked_half),
             "vault": asdict(self.vault),
+            "limit": self.limit and asdict(self.limit),
             "assumptions": list(self.assumptions),
         }
 

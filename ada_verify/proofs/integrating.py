@@ -1,8 +1,9 @@
 """Steps that the search works out, integrals included, from the elementary facts in force."""
 
+from ada_verify.kernel.integrals import fundamental_theorem
 from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.syntax import equal, fn, has_integral, integral
-from ada_verify.kernel.terms import Term
+from ada_verify.kernel.terms import Operand, Term, as_term
 from ada_verify.kernel.theorem import Theorem, remark
 from ada_verify.notation import text
 from ada_verify.notation.reading.constructs import integral_of
@@ -14,6 +15,7 @@ from ada_verify.proofs.search.closed_forms.expansions import tidied
 from ada_verify.proofs.search.goals import Goal, cut_conditions, listing
 from ada_verify.proofs.search.numeric import BITS
 from ada_verify.proofs.search.terms import conditions, is_elementary
+from ada_verify.proofs.steps import Reason, use
 
 _STEPS = 600
 
@@ -51,3 +53,11 @@ def integrated(x: Term, body: Term, value: Term, *, why: str | None = None) -> T
     whole = integral_of(fn(x, body))
     facts = worked_out(equal(whole, value), why=why), worked_out(has_integral(x, body)), definition(whole)
     return linearly(has_integral(x, body) & equal(integral(x, body), value), *facts)
+
+
+def by_antiderivative(
+    x: Term, body: Term, low: Operand, high: Operand, antiderivative: Term, *by: Reason
+) -> Theorem:
+    """The integral of a `body` that is 0 outside [low, high] is its antiderivative's rise."""
+    pieces = [fn(x, piece) for piece in (0, antiderivative, 0)]
+    return use(fundamental_theorem(fn(x, body), [as_term(low), as_term(high)], pieces, lambda _: 1), *by)

@@ -73,7 +73,7 @@ from ada_verify.proofs.chapters import Book, Chapter
 from ada_verify.proofs.congruence import alike
 from ada_verify.proofs.derivatives import increasing, least_at
 from ada_verify.proofs.induction import by_induction, recursion
-from ada_verify.proofs.integrating import closed_form, integrated, simplest, worked_out
+from ada_verify.proofs.integrating import by_antiderivative, closed_form, integrated, simplest, worked_out
 from ada_verify.proofs.means import (
     Range,
     as_test,
@@ -146,6 +146,7 @@ __all__ = [
     "between",
     "bind",
     "both",
+    "by_antiderivative",
     "by_induction",
     "calculate",
     "ceil",

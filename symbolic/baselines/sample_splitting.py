@@ -3,31 +3,18 @@
 from fractions import Fraction
 
 from ada_verify import bounds
-from ada_verify.proofs.language import Claim, Operand, Point, Reason, Term, Theorem, alike, at, averaged, bind
-from ada_verify.proofs.language import by_induction, certain, define, equal, first, floor, fn, for_all, forall
-from ada_verify.proofs.language import implies, index, indicator, larger, laws, natural, nested, pair
-from ada_verify.proofs.language import recursion, replaced, restated, second, show, suppose, theorem
-from ada_verify.proofs.language import transitivity, use
+from ada_verify.proofs.language import Claim, Operand, Point, Reason, Term, Theorem, alike, averaged, bind
+from ada_verify.proofs.language import by_induction, certain, define, equal, floor, fn, for_all, implies
+from ada_verify.proofs.language import index, indicator, laws, natural, nested, recursion, restated, show
+from ada_verify.proofs.language import suppose, theorem, transitivity, use
 
-from ..definitions import (
-    answer_at,
-    both_draws,
-    counting,
-    gap,
-    max_error,
-    maximum,
-    on_population,
-    on_sample,
-    overall,
-    process,
-    query_at,
-    transcript,
-    update,
-)
+from ..definitions import both_draws, counting, gap, max_error, maximum, on_sample, overall, process
+from ..definitions import transcript, update
 from ..probability.azuma import records_from
 from ..probability.concentration import unread_block, width_suffices
+from ..probability.worst_query import one_more_error
 from ..sources import LECTURE
-from ..variables import A, P, S, a, alpha, b, beta, i, j, k, m, n, psi, q, t, v, z
+from ..variables import A, P, S, alpha, b, beta, i, j, k, m, n, q, t, z
 
 # In round j, answer with the mean over block j: the b records from position j b on.
 splitting = define("splitting", [S, b], fn([j, q], certain(on_sample(q, records_from(S, j * b), b))))
@@ -83,48 +70,6 @@ def later_records_are_unread() -> list[Reason]:
     ]
 
 
-@theorem(
-    "A maximum reads only its first k entries",
-    given=[natural(k), forall(j, implies(j < k, equal(v(j), psi(j))))],
-    shows=equal(maximum(k, v), maximum(k, psi)),
-)
-def same_maximum() -> list[Reason]:
-    agree = show(forall(j, implies(j < k, equal(v(j), psi(j)))))
-
-    def equations(count: Operand) -> list[Reason]:
-        return [recursion(maximum(count, entries), maximum) for entries in (v, psi)]
-
-    goal = implies(m <= k, equal(maximum(m, v), maximum(m, psi)))
-    with suppose(natural(m), each=[m]) as scope:
-        proved = by_induction(goal, m, base=equations(0), step=lambda r, _: [*equations(r + 1), at(agree, r)])
-    return [at(scope.close(proved), k)]
-
-
-_longer = update(t, m, pair(q, a))
-
-
-@theorem(
-    "The largest error after one more round",
-    given=[natural(m)],
-    shows=equal(max_error(_longer, m + 1, P), larger(max_error(t, m, P), abs(a - on_population(q, P)))),
-)
-def one_more_error() -> list[Reason]:
-    before, after = (fn(j, abs(answer_at(h, j) - on_population(query_at(h, j), P))) for h in (t, _longer))
-    kept = show(
-        implies(j < m, equal(after(j), before(j))),
-        update,
-        answer_at,
-        query_at,
-        why="the earlier rounds are as they were",
-    )
-    new = replaced(
-        abs(second(_longer(m)) - on_population(first(_longer(m)), P)),
-        show(equal(_longer(m), pair(q, a)), update),
-    )
-    earlier = same_maximum(for_all([j], kept), k=m, v=after, psi=before)
-    return [recursion(maximum(m + 1, after), maximum), earlier, new, max_error, answer_at, query_at]
-
-
 _TAIL = bounds.hoeffding_tail.at(n=b)
 
 
@@ -154,7 +99,7 @@ def one_more_round() -> list[Reason]:
     union = averaged(
         all_rounds.conclusion.args[1] <= _fails_within(m) + this_round.conclusion.args[1],
         [*both_draws(fn(S, _played(m)), t), (q, A(m, t))],
-        one_more_error(a=answer),
+        one_more_error(k=m, r=answer),
         gap,
         why="the union bound",
     )

@@ -1,11 +1,11 @@
 """Finite sums and maxima."""
 
-from ada_verify.proofs.language import Operand, Reason, Term, Theorem, alike, at, averaged, by_induction
-from ada_verify.proofs.language import equal, forall, if_else, implies, index, natural, recursion, replaced
-from ada_verify.proofs.language import show, suppose, theorem, total, variable
+from ada_verify.proofs.language import REAL, Operand, Reason, Term, Theorem, alike, at, averaged, by_induction
+from ada_verify.proofs.language import equal, forall, functions, if_else, implies, index, indicator, iterate
+from ada_verify.proofs.language import natural, recursion, replaced, show, suppose, theorem, total, variable
 
 from ..definitions import argmax, counting, h, maximum, update
-from ..variables import c, g, i, j, k, m, n, v, y
+from ..variables import OUTCOME, c, g, i, j, k, m, n, v, y
 
 
 @theorem("A sum of equal terms", given=[natural(n)], shows=equal(total(i, n, c), n * c))
@@ -109,3 +109,38 @@ def same_maximum() -> list[Reason]:
     with suppose(natural(m), each=[m]) as scope:
         proved = scope.close(by_induction(goal, m, base=equations(0), step=step))
     return [at(proved, k)]
+
+
+_rule, _other_rule = (variable(name, functions(REAL, OUTCOME, OUTCOME)) for name in ("F", "F'"))
+_same_steps = forall(j, implies(index(j, k), equal(_rule(j), _other_rule(j))))
+
+
+@theorem(
+    "A recursion depends only on the steps that it takes",
+    given=[natural(k), _same_steps],
+    shows=equal(iterate(k, y, _rule), iterate(k, y, _other_rule)),
+)
+def same_recursion() -> list[Reason]:
+    def equations(count: Operand) -> list[Reason]:
+        return [recursion(iterate(count, y, each)) for each in (_rule, _other_rule)]
+
+    def step(count: Term, _: Theorem) -> list[Reason]:
+        return [*equations(count + 1), at(show(_same_steps), count)]
+
+    goal = implies(m <= k, equal(iterate(m, y, _rule), iterate(m, y, _other_rule)))
+    with suppose(natural(m), each=[m]) as scope:
+        proved = scope.close(by_induction(goal, m, base=equations(0), step=step))
+    return [at(proved, k)]
+
+
+@theorem(
+    "A number equals at most one index",
+    given=[natural(n)],
+    shows=total(i, n, indicator(equal(c, i))) <= indicator(c <= n - 1),
+)
+def at_most_one_index() -> list[Reason]:
+    def equation(count: Operand) -> list[Reason]:
+        return [recursion(total(i, count, indicator(equal(c, i))))]
+
+    goal = total(i, n, indicator(equal(c, i))) <= indicator(c <= n - 1)
+    return [by_induction(goal, n, base=equation(0), step=lambda count, _: equation(count + 1))]

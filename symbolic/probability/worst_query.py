@@ -1,23 +1,13 @@
 """The query that was answered worst, signed so that its error is an overestimate."""
 
-from ada_verify.proofs.language import Reason, averaged, clip, define, equal, fn, forall, if_else, show
+from ada_verify.proofs.language import Reason, averaged, clip, define, equal, first, fn, forall, if_else
+from ada_verify.proofs.language import larger, natural, pair, recursion, replaced, second, show, suppose
 from ada_verify.proofs.language import theorem, total
 
-from ..definitions import (
-    answer_at,
-    argmax,
-    counting,
-    errors,
-    gap,
-    max_error,
-    max_sample_error,
-    on_population,
-    on_sample,
-    query_at,
-    sample_errors,
-)
-from ..variables import P, S, i, j, k, n, q, t, x
-from .sequences import below_maximum, maximum_is_attained
+from ..definitions import answer_at, argmax, counting, errors, gap, max_error, max_sample_error, maximum
+from ..definitions import on_population, on_sample, query_at, sample_errors, update
+from ..variables import P, S, i, j, k, n, q, r, t, x
+from .sequences import below_maximum, maximum_is_attained, same_maximum
 
 complement = define("complement", [q], fn(x, clip(1 - q(x))))
 
@@ -60,3 +50,24 @@ def error_splits() -> list[Reason]:
     attained = maximum_is_attained(show(forall(j, errors(j) >= 0)), v=errors, why="some round is worst")
     on_the_sample = below_maximum(attained, v=sample_errors, j=_round)
     return [attained, on_the_sample, opposite_gap(q=_asked), max_error, max_sample_error, worst_query, gap]
+
+
+_longer = update(t, k, pair(q, r))
+
+
+@theorem(
+    "The largest error after one more round",
+    given=[natural(k)],
+    shows=equal(max_error(_longer, k + 1, P), larger(max_error(t, k, P), abs(r - on_population(q, P)))),
+)
+def one_more_error() -> list[Reason]:
+    now = fn(t, errors)(_longer)
+    with suppose(j < k, each=[j]) as scope:
+        entry = show(equal(_longer(j), t(j)), update)
+        unchanged = scope.close(show(equal(now(j), errors(j)), entry, answer_at, query_at))
+    parts = [
+        replaced(part(_longer(k)), show(equal(_longer(k), pair(q, r)), update)) for part in (first, second)
+    ]
+    last = show(equal(now(k), abs(r - on_population(q, P))), *parts, answer_at, query_at)
+    earlier = same_maximum(unchanged, v=now, **{"v'": errors}, why="the earlier errors are as they were")
+    return [earlier, last, recursion(maximum(k + 1, now), maximum), max_error]

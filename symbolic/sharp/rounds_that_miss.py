@@ -3,17 +3,16 @@
 from ada_verify.proofs.language import Operand, Reason, Term, Theorem, as_term, at_most, averaged
 from ada_verify.proofs.language import by_induction, calculate, equal, exp, expect, first, fn, identity
 from ada_verify.proofs.language import indicator, integer, joint, natural, normal, pair, recursion, replaced
-from ada_verify.proofs.language import second, show, smaller, sqrt, suppose, theorem
+from ada_verify.proofs.language import show, smaller, sqrt, suppose, theorem
 
-from ..definitions import answer_at, both_draws, counting, errors, gap, gaussian_transcript, iid, max_error
-from ..definitions import maximum, noisy, on_population, on_sample, one_round, overall, process, query_at
-from ..definitions import transcript, update
+from ..definitions import both_draws, counting, errors, gap, gaussian_transcript, iid, max_error, maximum
+from ..definitions import noisy, on_population, on_sample, one_round, overall, process, query_at, transcript
+from ..definitions import update
 from ..probability.exponential import any_tangent_line
 from ..probability.inequalities import times
 from ..probability.normal_tail import both_ways, level, miss_factor, normal_miss
 from ..probability.resampling import draw_by_draw
-from ..probability.sequences import same_maximum
-from ..probability.worst_query import complement, opposite_gap
+from ..probability.worst_query import complement, one_more_error, opposite_gap
 from ..variables import A, P, S, a, alpha, b, c, j, k, n, q, r, sigma, t, u, w
 from .gap_moment import gap_moment
 
@@ -40,25 +39,11 @@ _longer, _missed = update(t, k, pair(q, r)), indicator(abs(r - on_population(q, 
     shows=_failed(_longer, k + 1) <= _failed(t, k) + _missed,
 )
 def earlier_or_last() -> list[Reason]:
-    now = fn(t, errors)(_longer)
-    with suppose(j < k, each=[j]) as scope:
-        unchanged = scope.close(
-            show(equal(now(j), errors(j)), show(equal(_longer(j), t(j)), update), answer_at, query_at)
-        )
-    newest = show(equal(_longer(k), pair(q, r)), update)
-    parts = [replaced(part(_longer(k)), newest) for part in (first, second)]
-    last = show(equal(now(k), abs(r - on_population(q, P))), *parts, answer_at, query_at)
     with suppose(equal(k, 0)) as none:
         start = replaced(maximum(k, errors), none.supposed), recursion(maximum(0, errors), maximum)
         empty = none.close(show(equal(maximum(k, errors), 0), *start))
-    return [
-        same_maximum(unchanged, v=now, **{"v'": errors}, why="the earlier errors are as they were"),
-        last,
-        empty,
-        show(equal(k, 0) | (k >= 1), show(integer(k)), show(integer(0))),
-        recursion(maximum(k + 1, now), maximum),
-        max_error,
-    ]
+    whole = show(equal(k, 0) | (k >= 1), show(integer(k)), show(integer(0)))
+    return [one_more_error(), empty, whole, max_error]
 
 
 _last_tilt = both_ways(gap(query_at(t, k), S, n, P))

@@ -57,7 +57,15 @@ def centred_bound(n, k, sigma, beta, z):
     return where(game(n, k, sigma) and risk(k, beta) and z > 0, value)
 
 
+def tracing_success(n, k, alpha, tau, N):
+    gain = (6 - 6 * n / N - 21 * alpha - k * (alpha / tau) ** 2 - 2 * k / N / tau) / 36
+    cost = 1 + k / tau**2 / 6
+    return where(min(n, k, alpha, gain) >= 0 and tau > 0 and N >= 1, (n * tau + n + cost) / (k * gain + cost))
+
+
 IN_FLOATS = {
+    "tracing_success": tracing_success,
+    "tracing_threshold": lambda k, alpha: where(alpha > 0, alpha * sqrt(k)),
     "transcript_kl": lambda n, k, sigma: where(game(n, k, sigma), k / (n * sigma) ** 2 / 2),
     "transcript_mu": lambda n, k, sigma: where(game(n, k, sigma), sqrt(k) / n / sigma),
     "transcript_epsilon": lambda n, k, sigma, delta: where(
@@ -134,7 +142,7 @@ IN_FLOATS = {
     ),
 }
 USUAL = {"n": 37, "k": 11, "sigma": 0.7, "epsilon": 0.28125, "delta": 0.03}
-USUAL |= {"alpha": 0.17, "beta": 0.13, "a": -0.6, "s": 1.3, "c": 0.21}
+USUAL |= {"tau": 1.7, "N": 900, "alpha": 0.17, "beta": 0.13, "a": -0.6, "s": 1.3, "c": 0.21}
 EDGES = [-0.5, 0, 0.0625, 0.0703125, 0.375, 0.5, 1, 1.5, 2, 2.5]
 
 
@@ -153,6 +161,14 @@ def test_a_formula_has_its_value_inside_its_domain_and_none_outside(name):
                 formula(**point)
         else:
             assert formula(**point) == pytest.approx(expected, rel=1e-9), point
+
+
+def test_the_lower_bounds_sizes():
+    assert bounds.too_many_queries(n=1000, alpha=Fraction(1, 20)) == 1150**2
+    assert bounds.too_many_queries(n=1, alpha=Fraction(1, 100)) == pytest.approx(10_000)
+    assert bounds.tracing_points(k=2, alpha=0.03) == 943
+    with pytest.raises(InputError, match="needs"):
+        bounds.too_many_queries(n=1000, alpha=0.051)
 
 
 def test_digits_survive_cancellation():

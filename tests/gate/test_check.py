@@ -23,12 +23,15 @@ def statements(folder, *kinds, name="{kind}"):
 
 
 def test_json_has_the_published_keys(capsys):
-    assert run(["check", "markov", "pinsker-as-written", "lower-bound", "--json", "--jobs", "1"]) == 0
+    assert (
+        run(["check", "markov", "pinsker-as-written", "lower-bound-computational", "--json", "--jobs", "1"])
+        == 0
+    )
     document = json.loads(capsys.readouterr().out)
     assert document["ok"] is True
     assert [(claim["id"], claim["verdict"], claim["rests_on"]) for claim in document["claims"]] == [
         ("markov", "proved", []),
-        ("lower-bound", "cited", ["lower-bound"]),
+        ("lower-bound-computational", "cited", ["lower-bound-computational"]),
         ("pinsker-as-written", "refuted", []),
     ]
     for claim in document["claims"]:

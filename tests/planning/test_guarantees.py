@@ -75,6 +75,14 @@ def test_the_locked_half_is_hoeffdings_bound_for_one_query_at_the_plans_beta(n, 
     assert 1 <= half.alpha / math.sqrt(math.log(2 / beta) / (2 * rows)) <= 1 + 1e-5
 
 
+@pytest.mark.parametrize(("n", "k", "alpha"), [(10**6, 1000, 0.01097), (5000, 100, 0.05), (1, 1, 0.05)])
+def test_the_limit_is_the_lower_bound_at_the_alpha_that_is_shown(n, k, alpha):
+    limit, exact = plan(n, k).limit, Fraction(repr(alpha))
+    assert limit.alpha == alpha
+    assert 0 <= limit.k - max((23 * n * exact) ** 2, 1 / exact**2) <= 1
+    assert plan(n, k, beta=0.07).limit is None
+
+
 def test_threads_get_the_plans_that_one_thread_gets_and_leave_arbs_precision_alone():
     sizes = [10**12, 10**9, 10**6, 10**3] * 2
     alone, precision, interval = {n: plan(n, 10) for n in set(sizes)}, ctx.prec, sys.getswitchinterval()
@@ -159,6 +167,7 @@ def test_the_recommendation_is_certified_best_and_above_the_attack(question):
     assert eligible[0].certified
     assert result.attack.alpha < result.alpha
     assert result.vacuous == (result.alpha >= 0.5)
+    assert not (result.limit and result.alpha <= result.limit.alpha and result.k >= result.limit.k)
 
 
 @pytest.mark.parametrize("beta", [1e-12, 0.05, 1 - 1e-15])

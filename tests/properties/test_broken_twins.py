@@ -6,11 +6,13 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from flint import arb
+from ada_verify.properties import lower_bound
+from flint import arb, fmpq
 
 from ada_verify import bounds
+from ada_verify.analysts.accuracy.scores import ListedScores
 from ada_verify.bounds.compiled import rational
-from ada_verify.gate.finite import distributions
+from ada_verify.gate.finite import distributions, fingerprints
 from ada_verify.gate.harness.registry import (
     discover_properties,
     false_alarm_share,
@@ -76,6 +78,10 @@ def clips_to_the_middle(self, query):
 
 def knows_the_population(self, query):
     return query.true_value
+
+
+class Oracle(Empirical):
+    answer = knows_the_population
 
 
 def forgets_to_clip(self, query):
@@ -189,6 +195,9 @@ TWINS = {
     "wacky-boost-constant": scaled("wacky_boost_constant", "0.999"),
     "wacky-boost-training-error": scaled("wacky_boost_error", "0.49"),
     "wacky-boost-with-enough-features": scaled("wacky_boost_features", "0.02"),
+    "sampled-points-gain-a-sixth": method(fingerprints, "mean_bias", lambda ones, points: fmpq(ones, points)),
+    "tracing-is-rarely-survived": swapped("BUILT_INS", dict.fromkeys(lower_bound.BUILT_INS, Oracle)),
+    "tracing-exposes-the-sample": method(ListedScores, "trace", lambda self, error, threshold: None),
     "fingerprinting-defeats-noise": method(Gaussian, "answer", knows_the_population),
     "rate-by-search": scaled("rate_minimum", "0.999999"),
     "noise-lowers-the-error": NO_NOISE,

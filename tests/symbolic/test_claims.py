@@ -34,9 +34,9 @@ VERDICTS = {
         union-bound hoeffding-lemma hoeffding nonadaptive-bound reconstruction clipping theorem-1 lemma-7
         theorem-5 sample-splitting transfer-approx transfer-pure gaussian-rate centred-generalisation
         tail-bound gap-moment centred-bound wacky-boost wacky-boost-limit wacky-boost-finite
-        vault-sound ladder-bound alignment concentrated-privacy private-generalisation
+        lower-bound vault-sound ladder-bound alignment concentrated-privacy private-generalisation
         """,
-    "cited": "lower-bound multiplicative-weights",
+    "cited": "lower-bound-computational multiplicative-weights",
     "refuted": """
         gaussian-max-as-written pinsker-as-written answers-in-range-as-written lemma-3-step-pointwise
         wacky-boost-as-written nonadaptive-sketch-as-written splitting-as-written
@@ -269,6 +269,10 @@ GUARDIANS = {
     "theorem_1_samples": "theorem-1",
     "theorem_5_samples": "theorem-5",
     "theorem_5_sigma": "theorem-5",
+    "too_many_queries": "lower-bound",
+    "tracing_points": "lower-bound",
+    "tracing_success": "lower-bound",
+    "tracing_threshold": "lower-bound",
     "transcript_epsilon": "lemma-6",
     "transcript_kl": "lemma-2",
     "transcript_mu": "tail-bound",

@@ -39,6 +39,7 @@ from ada_verify.analysts.accuracy.grammar import (
     RepeatingNoise,
     Solve,
     SteadyNoise,
+    Trace,
     Vote,
     Weighing,
 )
@@ -112,6 +113,11 @@ class Interpreter:
                 case Drop(deviations):
                     assert isinstance(self._scores, ListedScores)
                     self._scores.drop(deviations)
+                case Trace(threshold):
+                    assert isinstance(self._scores, ListedScores)
+                    if not math.isnan(self._excess):
+                        overshoot = self._answer - min(max(self._answer, 0.0), 1.0)
+                        self._scores.trace(self._excess - overshoot, threshold)
                 case Divide(cells):
                     self._cells = Cells(self._universe, cells)
                 case Solve():

@@ -23,6 +23,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Remember,
     Repeat,
     Solve,
+    Trace,
     Vote,
     Weighing,
 )
@@ -130,8 +131,16 @@ def fingerprinting(game: Game) -> Attack:
     """Asks queries with random biases, and drops the records traced (Steinke and Ullman 2015)."""
     _require_queries(game, "fingerprinting")
     # A sample too large for this universe would need more rounds than a game may have.
-    tracing = Repeat((Ask(Feature(None)), Remember("residual"), Drop(3.5)))
-    return Attack(OnUniverse(min(20 * game.n, 2**15)), (tracing,))
+    rounds = Repeat((Ask(Feature(None)), Remember("residual"), Drop(3.5)))
+    return Attack(OnUniverse(min(20 * game.n, 2**15)), (rounds,))
+
+
+def tracing(game: Game, alpha: float = 0.05, points: int | None = None) -> Attack:
+    """The plainer form of fingerprinting for which the claim lower-bound is proved."""
+    _require_queries(game, "tracing")
+    rounds = Repeat((Ask(Feature(None)), Trace(alpha * math.sqrt(game.k))))
+    # The claim holds for any number of points, and is strongest if the sample holds few of them.
+    return Attack(OnUniverse(points or min(100 * game.n, 2**15)), (rounds,))
 
 
 def memorisation(game: Game) -> Attack:
@@ -149,6 +158,7 @@ NAMED_ATTACKS: dict[str, Callable[[Game], Attack]] = {
     "leaderboard-boosting": leaderboard_boosting,
     "feature-selection": feature_selection,
     "fingerprinting": fingerprinting,
+    "tracing": tracing,
     "digit-packing": digit_packing,
     "coin-weighing": coin_weighing,
     "decoding": decoding,

@@ -35,6 +35,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Solve,
     Statement,
     SteadyNoise,
+    Trace,
     Vote,
     Weighing,
 )
@@ -98,6 +99,8 @@ def _heading(statement: Statement, board: ScoringRule | None) -> str:
             return f"move the scores {100 * rate:.3g}% of the way toward predicting that answer"
         case Drop(deviations):
             return f"make all later features 0 where the score is {deviations:g} standard deviations high"
+        case Trace(threshold):
+            return f"score each point by its part in the error, and drop it at a score of {threshold:.4g}"
         case Divide(cells):
             return f"divide the universe into {cells:,} cells"
         case Keep(parts):

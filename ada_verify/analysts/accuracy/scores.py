@@ -79,6 +79,7 @@ class ListedScores(ABC):
         self._view, self._size = view, size
         self._table: Values | None = None
         self._undropped: Values | None = None
+        self._bias: float | None = None
         self._to_flip = np.empty(0, dtype=np.intp)
         self._sampling_variance = self._surprises_squared = self._signal_share = 0.0
 
@@ -91,7 +92,9 @@ class ListedScores(ABC):
 
     def feature(self, mean: float) -> Question:
         table = self._fresh_table(mean)
-        return self._ask(table if self._undropped is None else table * self._undropped)
+        question = self._ask(table if self._undropped is None else table * self._undropped)
+        self._bias = mean
+        return question
 
     def vote(self, against: bool, undecided: float) -> Question:
         self.forget_question()
@@ -157,12 +160,21 @@ class ListedScores(ABC):
         if len(remaining := self._scores[self._undropped > 0]):
             self._undropped[self._scores > remaining.mean() + deviations * remaining.std() + 1e-12] = 0.0
 
+    def trace(self, error: float, threshold: float) -> None:
+        """Only a feature has a bias to compare its values with, so any other question is passed over."""
+        if self._table is None or self._bias is None:
+            return
+        if self._undropped is None:
+            self._undropped = np.ones(self._size)
+        self._scores += self._undropped * (self._table - self._bias) * error
+        self._undropped[np.abs(self._scores) >= threshold] = 0.0
+
     def forget_question(self) -> None:
         """Let go of the last table, to save memory or because the next question is no table."""
         self._table = None
 
     def _ask(self, table: Values) -> Question:
-        self._table = table
+        self._table, self._bias = table, None
         return self._question(table)
 
     def _signs(self, against: bool) -> Values:

@@ -1,0 +1,1 @@
+"""No mechanism answers many more than n^2 adaptive queries: the fingerprinting lower bound."""

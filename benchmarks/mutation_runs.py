@@ -31,7 +31,7 @@ from hypothesis import Phase, settings
 from mutation_faults import Mutant
 from tqdm import tqdm
 
-COPIED = ("ada_verify", "symbolic", "properties", "tests", "examples", "docs")
+COPIED = ("ada_verify", "symbolic", "properties", "tests", "examples", "docs", "benchmarks")
 # Every run of the tests is a fork of this process, and need not import these again.
 PRELOADED = (
     *("flint", "hypothesis.strategies", "lark", "matplotlib.figure", "mpmath", "pandas", "pydantic"),

@@ -74,8 +74,9 @@ def verify(target: str | Factory, **options: Any) -> VerifyResult:
 def _located(target: str | Factory, params: Mapping[str, Any]) -> Target:
     """The keywords of a `partial` are parameters too, and NumPy's scalars are read as Python's."""
     params = dict(Target(target, params).params)
-    if isinstance(target, partial) and type(target) is partial and not target.args:
-        target, params = target.func, target.keywords | params
+    bound: Any = target
+    if type(bound) is partial and not bound.args:
+        target, params = bound.func, bound.keywords | params
     return Target(
         target, {name: each.item() if isinstance(each, np.generic) else each for name, each in params.items()}
     )
@@ -131,7 +132,7 @@ class Verification:
             reason,
             self.target.name,
             dict(self.target.params),
-            tuple(self.scope.letters),
+            tuple(map(text, self.scope.letters.values())),
             account.conditions((program or self.scope).given),
             text(self.scope.public),
             *map(formulas.get, ("epsilon", "delta", "rho")),  # type: ignore[arg-type]

@@ -45,7 +45,8 @@ class VerifyResult:
     @property
     def coverage(self) -> list[str]:
         """What the claim is about, in a line each."""
-        fixed = [f"{name} = {value!r}" for name, value in self.params.items() if name not in self.parameters]
+        free = {*self.parameters, *(name.removesuffix("_parameter") for name in self.parameters)}
+        fixed = [f"{name} = {value!r}" for name, value in self.params.items() if name not in free]
         return [
             f"for all {', '.join(['n', 'k', *self.parameters])} with {', '.join(self.given)}",
             *[f"with {', '.join(fixed)} fixed"] * bool(fixed),

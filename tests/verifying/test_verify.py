@@ -177,6 +177,16 @@ def test_the_audit_is_as_long_as_the_budget_that_was_overspent():
     assert all(game.n >= 50 for game in games)
 
 
+def test_a_parameter_called_k_is_audited_only_where_it_is_the_number_of_rounds_too():
+    prepared = prepare_verification(correct.Laplace, params={"k": 7}, given="k <= 7", epsilon=1)
+    assert {
+        (game.k, game.params["k"]) for game in refuting.trials(prepared.scope, None, prepared.claim, None)
+    } == {
+        (7, 7),
+        (1, 1),
+    }
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", [3, 4, 5, 6])
 @pytest.mark.usefixtures("in_this_process")

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import re
 import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
@@ -10,16 +9,14 @@ from types import FunctionType, ModuleType, UnionType
 from typing import Any
 
 from ada_verify.verifying.program import SourceLine
-from ada_verify.verifying.reading import library, operators
+from ada_verify.verifying.reading import library, operators, texts
 from ada_verify.verifying.reading.answers import RaisedAnswer
 from ada_verify.verifying.reading.objects import Getter, Instance, Parents, from_outside, member, unknown_call
 from ada_verify.verifying.reading.state import UNSET
 from ada_verify.verifying.reading.values import (
     BoundMethod,
     Container,
-    Formatted,
     Handle,
-    Number,
     Slice,
     Unreadable,
     from_python,
@@ -31,8 +28,6 @@ from ada_verify.verifying.reading.walk import Walk
 
 # One path may evaluate this many expressions, which bounds nested loops.
 _MOST_STEPS = 20_000
-# The formats that suit every int and every float, so that formatting never raises.
-_NUMBER_FORMAT = re.compile(r"[<>^]?\+?\d{0,2},?((\.\d{1,2})?[efg%])?")
 # These take all of a generator expression at once, so it can be read as a list.
 _CONSUMERS = (sum, min, max, tuple, list)
 
@@ -97,9 +92,11 @@ class ExpressionReader(ABC):
                 pairs = [(operators.key(of(key)), of(each)) for key, each in zip(keys, values, strict=True)]
                 return Container(dict, tuple(dict(pairs).values()), tuple(dict(pairs)))
             case ast.JoinedStr(pieces):
-                parts = tuple(part for piece in pieces for part in self._formatted(piece, frame))
-                texts = [part for part in parts if isinstance(part, str)]
-                return "".join(texts) if len(texts) == len(parts) else Formatted(parts)
+                return texts.concatenated(map(of, pieces))
+            case ast.FormattedValue(field, conversion, spec):
+                return texts.shown(
+                    of(field), "" if conversion == -1 else chr(conversion), of(spec) if spec else ""
+                )
             case ast.Subscript(owner, ast.Slice(low, high, None)):
                 return operators.sliced(walk, of(owner), of(low), of(high))
             case ast.Subscript(owner, place):
@@ -108,12 +105,11 @@ class ExpressionReader(ABC):
                 a, b = of(left), of(right)
                 if isinstance(op, ast.BitOr) and all(type(each) in (type, UnionType) for each in (a, b)):
                     return a | b
-                return operators.combine(walk, op, a, b)
+                return operators.operate(walk, op, a, b)
             case ast.UnaryOp(ast.Not(), operand):
                 return not self.holds(operand, frame)
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                x = number(of(operand))
-                return x if isinstance(sign, ast.UAdd) else replace(x, term=operators.built("neg", x.term))
+                return operators.negated(of(operand)) if isinstance(sign, ast.USub) else number(of(operand))
             case ast.IfExp(test, chosen, otherwise):
                 return of(chosen if self.holds(test, frame) else otherwise)
             case ast.BoolOp(connective, [*early, last]):
@@ -121,6 +117,12 @@ class ExpressionReader(ABC):
                     if operators.truth(walk, result) == isinstance(connective, ast.Or):
                         return result
                 return of(last)
+            case ast.Compare(first, [ast.In() | ast.NotIn() as test_of_set], [ast.Set(members)]) if all(
+                isinstance(each, ast.Constant) for each in members
+            ):
+                return operators.compare(
+                    walk, test_of_set, of(first), Container(tuple, tuple(map(of, members)))
+                )
             case ast.Compare(first, comparisons, others):
                 a = of(first)
                 for comparison, b in zip(comparisons, map(of, others), strict=True):
@@ -187,24 +189,6 @@ class ExpressionReader(ABC):
             except RaisedAnswer:
                 raise Unreadable("a raise inside a comprehension is not read; write a loop") from None
         return Container(list, tuple(results))
-
-    def _formatted(self, piece: ast.expr, frame: Frame) -> tuple[str | tuple[Number, str], ...]:
-        if not isinstance(piece, ast.FormattedValue):
-            return (self.value(piece, frame),)
-        shown = self.value(piece.value, frame)
-        spec = self.value(piece.format_spec, frame) if piece.format_spec else ""
-        match shown, "" if piece.conversion == -1 else chr(piece.conversion), spec:
-            case Number(), "", str() if _NUMBER_FORMAT.fullmatch(spec) or (spec == "d" and shown.is_whole):
-                return ((shown, spec),)
-            case Number(), conversion, "":
-                return ((shown, f"!{conversion}"),)
-            case str(), "r", "":
-                return (repr(shown),)
-            case None | bool() | str(), "", "":
-                return (str(shown),)
-            case Formatted(pieces), "", "":
-                return pieces
-        raise Unreadable("an f-string is read with texts, and with numbers in plain formats such as :.3f")
 
     def _call(self, node: ast.Call, frame: Frame) -> Any:
         function, arguments, named = self.value(node.func, frame), [], {}

@@ -1,5 +1,6 @@
 """What the functions of numbers mean, such as min, round and sqrt. `library` says which is which."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -11,6 +12,7 @@ from ada_verify.verifying.reading.operators import built, joined, power
 from ada_verify.verifying.reading.values import (
     ONE,
     ZERO,
+    Infinity,
     Number,
     Slice,
     Unreadable,
@@ -37,7 +39,8 @@ def extreme(op: str, _: Walk, /, *values: object) -> Number:
         is_float = a.is_float if a.is_float == b.is_float else built("if", beaten, b.is_float, a.is_float)
         return Number(built(op, a.term, b.term), is_float, a.origin if a.origin == b.origin else "unknown")
 
-    if not (candidates := items(values[0]) if len(values) == 1 else values):
+    loser = Infinity(math.inf if op == "min" else -math.inf)
+    if not (candidates := [x for x in (items(values[0]) if len(values) == 1 else values) if x != loser]):
         raise Unreadable("there is nothing to choose from")
     return reduce(better, map(number, candidates))
 

@@ -18,7 +18,7 @@ import numpy as np
 from ada_verify.common.arguments import whole_number
 from ada_verify.mechanisms import _parameters
 from ada_verify.verifying.program import Family
-from ada_verify.verifying.reading import formulas
+from ada_verify.verifying.reading import formulas, texts
 from ada_verify.verifying.reading.operators import built, combine, truth
 from ada_verify.verifying.reading.values import (
     ONE,
@@ -26,6 +26,7 @@ from ada_verify.verifying.reading.values import (
     BoundMethod,
     Container,
     Handle,
+    Infinity,
     Number,
     Origin,
     Slice,
@@ -43,6 +44,7 @@ Meaning = Callable[..., Any]
 # A loop is written out, so it may not be longer than this.
 _LONGEST_RANGE = 64
 
+_INFINITIES = {"inf": Infinity(math.inf), "-inf": Infinity(-math.inf)}
 _ABSTRACT_NUMBERS = (numbers.Number, numbers.Real, numbers.Integral)
 _NO_OFFSET, _UNIT_SCALE = Number(ZERO), Number(ONE)
 
@@ -122,6 +124,8 @@ def _is_instance(_: Walk, value: object, classes: object, /) -> bool:
         for wrong, python, numpy in ((ONE, int, np.int64), (ZERO, float, np.float64)):
             types += [python] * (value.is_float != wrong and value.origin != "numpy")
             types += [numpy] * (value.is_float != wrong and value.origin != "python")
+    elif value is Handle.RNG:
+        types = [np.random.Generator]
     elif value is None or isinstance(value, str | Slice):
         types = [np.ndarray if isinstance(value, Slice) else type(value)]
     are_plain = all(type(each) is type or each in _ABSTRACT_NUMBERS for each in named)
@@ -148,7 +152,9 @@ _FUNCTIONS: list[tuple[object, Meaning]] = [
     (sum, _sum),
     (abs, formulas.size_of),
     (int, formulas.truncated),
-    (float, formulas.as_float),
+    (float, lambda walk, x, /: _INFINITIES[x] if x in _INFINITIES else formulas.as_float(walk, x)),
+    (str, lambda _, value, /: texts.shown(value)),
+    (callable, lambda _, value, /: value is Handle.QUERY or not number(value)),
     (bool, lambda walk, value, /: truth(walk, value)),
     (round, formulas.python_round),
     (range, _range),
@@ -237,6 +243,8 @@ def attribute_of(walk: Walk, owner: object, name: str) -> Any:
         return sizes.get(name) or BoundMethod(_OF_ROWS[name], owner, True)
     if isinstance(owner, Number) and owner.origin == "numpy" and name in ("ndim", *_OF_NUMPY_SCALAR):
         return whole(0) if name == "ndim" else BoundMethod(_OF_NUMPY_SCALAR[name], owner, True)
+    if isinstance(owner, str) and name == "format":
+        return BoundMethod(lambda _, template, /, *values: texts.with_format(template, values), owner, True)
     if isinstance(owner, Container):
         raise Unreadable(
             f".{name} is not read; no list or dict may change, so keep counts and totals instead"

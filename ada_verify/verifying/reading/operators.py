@@ -3,18 +3,22 @@
 import ast
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from ada_verify.kernel.syntax import equal, sqrt
 from ada_verify.kernel.terms import Term, as_term, make
+from ada_verify.verifying.reading import texts
 from ada_verify.verifying.reading.evaluation import OPERATIONS
 from ada_verify.verifying.reading.values import (
     ONE,
     ZERO,
     Container,
+    Formatted,
     Handle,
+    Infinity,
     Number,
     Origin,
     Slice,
@@ -34,7 +38,7 @@ _HIGHEST_POWER = 8
 
 _EXACT = {"add", "sub", "mul", "div", "neg", "abs", "min", "max", "floor", "ceil"}
 _PLAIN = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
-_COMPARISONS: dict[type, Callable[[Term, Term], Term]] = {
+_COMPARISONS: dict[type, Callable[[Any, Any], Term]] = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
@@ -81,11 +85,23 @@ def joined(term: Term, *operands: Number) -> Number:
     return Number(term, is_float, origin)
 
 
+def negated(value: object) -> Number | Infinity:
+    if isinstance(value, Infinity):
+        return Infinity(-value.value)
+    return replace(number(value), term=built("neg", number(value).term))
+
+
+def operate(walk: Walk, op: ast.operator, left: object, right: object) -> Number | str | Formatted:
+    if isinstance(left, str) and isinstance(op, ast.Mod):
+        return texts.with_percent(left, right)
+    if isinstance(left, str | Formatted) and isinstance(op, ast.Add):
+        return texts.concatenated([left, right])
+    return combine(walk, op, left, right)
+
+
 def combine(walk: Walk, op: ast.operator, left: object, right: object) -> Number:
     if isinstance(left, bool) and isinstance(right, bool):
         raise Unreadable("in NumPy, True + True is True; use 'and' and 'or', or convert each with int(...)")
-    if isinstance(left, str) or isinstance(right, str):
-        raise Unreadable("operators on texts are not read; use an f-string")
     if isinstance(op, ast.Pow):
         return power(walk, number(left), number(right))
     a, b = numeric(left), numeric(right)
@@ -146,6 +162,10 @@ def compare(walk: Walk, op: ast.cmpop, left: object, right: object) -> bool:
         left = left if is_constant(left) else number(left)
         return any(compare(walk, ast.Eq(), left, item) for item in items(right))
     sides = left, right
+    if any(isinstance(side, Infinity) for side in sides):
+        # Any finite number compares with infinity as 0 does.
+        a, b = (side.value if isinstance(side, Infinity) else 0 * bool(numeric(side)) for side in sides)
+        return a == b if isinstance(op, ast.Eq) else bool(_COMPARISONS[type(op)](a, b))
     are_scalars = all(is_constant(side) or isinstance(side, Number) for side in sides)
     if isinstance(op, ast.Eq) and are_scalars and any(isinstance(side, str | None) for side in sides):
         return left == right

@@ -87,7 +87,13 @@ def body_of(function: FunctionType) -> list[ast.stmt]:
         raise Unreadable("a lambda is not read; write it as a def", where)
     if code not in codes or (code.co_name, code.co_firstlineno) not in definitions:
         raise Unreadable(f"{code.co_name} differs from its file, which has changed; load it again", where)
-    return definitions[code.co_name, code.co_firstlineno].body
+    definition = definitions[code.co_name, code.co_firstlineno]
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Global | ast.Nonlocal):  # It has its effect even if it never runs.
+            raise Unreadable(
+                "global is not read; keep the state in self", SourceLine(code.co_filename, node.lineno)
+            )
+    return definition.body
 
 
 def signature_of(function: FunctionType) -> inspect.Signature:
@@ -118,12 +124,26 @@ def _compiled(text: str) -> tuple[dict[tuple[str, int], ast.FunctionDef], list[C
             tree, module = ast.parse(text), compile(text, "", "exec", dont_inherit=True)
     except (SyntaxError, ValueError):
         return {}, []
+    _mangle_private_attributes(tree)
     definitions = {
         (node.name, min([node.lineno, *(each.lineno for each in node.decorator_list)])): node
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }
     return definitions, list(_codes_in(module))
+
+
+def _mangle_private_attributes(tree: ast.Module) -> None:
+    """Within a class C, Python reads `self.__x` as `self._C__x`. Inner classes go first."""
+    for owner in reversed([node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]):
+        for node in ast.walk(owner):
+            if (
+                isinstance(node, ast.Attribute)
+                and node.attr.startswith("__")
+                and not node.attr.endswith("__")
+            ):
+                # A class whose name is all underscores changes nothing, and this then stays refused.
+                node.attr = f"_{stem}{node.attr}" if (stem := owner.name.lstrip("_")) else "__unread__"
 
 
 def _codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -20,7 +20,6 @@ _IMPORTABLE = {"math": math, "numpy": np}
 _INSTEAD: dict[type, str] = {
     ast.While: "a while loop is not read; loop over a fixed list instead",
     ast.Try: "try is not read; test for the case with if",
-    ast.Global: "global is not read; keep the state in self",
     ast.FunctionDef: "a function inside a function is not read; make it a method",
 }
 
@@ -87,7 +86,7 @@ class MethodReader(ExpressionReader):
                 self.store(annotated, self.value(value, frame), frame)
             case ast.AugAssign(ast.Name() | ast.Attribute(ast.Name()) as changed, op, value):
                 old = self.value(changed, frame)
-                self.store(changed, operators.combine(self.walk, op, old, self.value(value, frame)), frame)
+                self.store(changed, operators.operate(self.walk, op, old, self.value(value, frame)), frame)
             case ast.If(test, body, otherwise):
                 self._run(body if self.holds(test, frame) else otherwise, frame)
             case ast.For():
@@ -143,7 +142,9 @@ class MethodReader(ExpressionReader):
 
     def store(self, target: ast.expr, value: object, frame: Frame) -> None:
         match target:
-            case ast.Name(name) if frame.in_comprehension or frame.is_local(name):
+            case ast.Name(name) if not name.startswith("__") and (
+                frame.in_comprehension or frame.is_local(name)
+            ):
                 frame.names[name] = value
             case ast.Attribute(owner, name) if self.value(owner, frame) is Handle.SELF:
                 self.instance.set(name, value)

@@ -49,6 +49,13 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Infinity:
+    """Plus or minus infinity, which may only be compared."""
+
+    value: float
+
+
+@dataclass(frozen=True)
 class Slice:
     """The records from `low` up to `high`, or if `scored` the query's values on them."""
 
@@ -101,8 +108,8 @@ def from_python(value: Any) -> Any:
         return value
     if type(value) is int:
         return whole(value)
-    if type(value) is float and math.isfinite(value):
-        return Number(exact(value))
+    if type(value) is float and not math.isnan(value):
+        return Number(exact(value)) if math.isfinite(value) else Infinity(value)
     if type(value) is tuple:
         return Container(tuple, tuple(map(from_python, value)))
     what = repr(value) if type(value) is float else f"a value of type {type(value).__name__}"
@@ -114,6 +121,8 @@ def number(value: object) -> Number:
         return value
     if isinstance(value, Slice):
         raise Unreadable("the data may be used only through the mean or the sum of query(records)")
+    if isinstance(value, Infinity):
+        raise Unreadable("infinity is read only in a comparison, or in min or max")
     if isinstance(value, bool):
         raise Unreadable("this needs a number, and not a truth value; convert it with int(...)")
     raise Unreadable("this needs a number")

@@ -96,6 +96,27 @@ def test_numbers_in_texts_dicts_and_exceptions_are_part_of_the_answer(written):
     ]
 
 
+@pytest.mark.parametrize(
+    "message", ["'{} is {:.1f}'.format('it', mean)", "'%s is %.1f' % ('it', mean)", "'it is ' + str(mean)"]
+)
+def test_other_ways_to_put_a_number_in_a_text(written, message):
+    assert answers(read_class(written(f"return {message}"), SCALE)) == [("f'it is {float}'", "mean")]
+
+
+def test_infinity_may_start_a_maximum_or_end_a_range(written):
+    answer = """
+        best, other = -math.inf, float("-inf")
+        if noise > best and self.scale < np.inf and "a" in {"a", "b"}:
+            return max(other, mean + noise)
+    """
+    assert answers(read_class(written(answer), SCALE)) == [("float", "mean + noise1")]
+
+
+def test_a_private_attribute_belongs_to_its_class(written):
+    program = read_class(written("return self.__x", init="self.__x = 1\nself._Mechanism__x = 2"), SCALE)
+    assert answers(program) == [("int", "2")]
+
+
 def test_helpers_properties_and_constants_of_the_class(written):
     members = """
         LIMIT: int = 3

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar, cast
 
 from ada_verify.auditing.audits import Audit, QueryAudit
 from ada_verify.auditing.promises import promises_from
@@ -20,6 +20,7 @@ from ada_verify.targets.run_options import DEFAULT_TIMEOUT, RunOptions
 from ada_verify.targets.table_data import Form
 
 P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def prepare_audit(
@@ -141,18 +142,19 @@ def _what_is_missing(target: object, n: int | None, k: int | None) -> str:
     )
 
 
-def _prepared_and_run(prepare: Callable[P, Audit]) -> Callable[P, AuditResult]:
-    """`audit` has the arguments of `prepare_audit`, so they are written once."""
+def prepared_and_run(prepare: Callable[P, Any], name: str, result: type[R]) -> Callable[P, R]:
+    """A public function with the arguments of `prepare`, so that they are written once."""
 
-    def audit(*args: P.args, **options: P.kwargs) -> AuditResult:
-        return prepare(*args, **options).run()
+    def run(*args: P.args, **options: P.kwargs) -> R:
+        return cast("R", prepare(*args, **options).run())
 
-    signature = inspect.signature(prepare).replace(return_annotation=AuditResult)
-    vars(audit)["__signature__"], audit.__doc__, audit.__qualname__ = signature, prepare.__doc__, "audit"
-    return audit
+    vars(run)["__signature__"] = inspect.signature(prepare).replace(return_annotation=result)
+    run.__doc__, run.__module__ = prepare.__doc__, prepare.__module__
+    run.__name__ = run.__qualname__ = name
+    return run
 
 
-audit = _prepared_and_run(prepare_audit)
+audit = prepared_and_run(prepare_audit, "audit", AuditResult)
 
 
 def assert_keeps_promise(target: str | Factory | None = None, **options: Any) -> AuditResult:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ada_verify.auditing.api import prepare_audit
+from ada_verify.auditing.api import prepare_audit, prepared_and_run
 from ada_verify.auditing.audits import Audit
 from ada_verify.auditing.results import AuditResult
 from ada_verify.auditing.schedule import default_calls
@@ -66,9 +66,7 @@ def prepare_verification(
     )
 
 
-def verify(target: str | Factory, **options: Any) -> VerifyResult:
-    """Run what `prepare_verification` makes of these arguments."""
-    return prepare_verification(target, **options).run()
+verify = prepared_and_run(prepare_verification, "verify", VerifyResult)
 
 
 def _located(target: str | Factory, params: Mapping[str, Any]) -> Target:

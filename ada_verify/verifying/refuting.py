@@ -99,7 +99,7 @@ def trials(
 def _games(
     scope: ProofScope, given: Sequence[Term], claim: PrivacyClaim, sizes: list[tuple[int, int]]
 ) -> list[AuditGame]:
-    # If --given mentions a parameter called n or k, its writer may have meant the size, so both are made equal.
+    # If --given mentions a parameter called n or k, its writer may have meant the size, so they agree.
     tied = {name: int(scope.params[name]) for name in ("n", "k") if name in scope.letters}
     games = []
     for n, k in dict.fromkeys((tied.get("n", n), tied.get("k", k)) for n, k in sizes):

@@ -1,4 +1,4 @@
-"""Finds the claims in `symbolic/`, and computes each one's verdict from its proofs."""
+"""Finds the claims, and computes each one's verdict from its proofs."""
 
 import pkgutil
 from collections.abc import Iterable
@@ -31,15 +31,17 @@ def book() -> Book:
 @cache
 def all_claims() -> dict[str, Entry]:
     """Every claim by its id, in reading order."""
+    from ada_verify.gate import built_in_privacy
+
     package = import_module(_PACKAGE)
     files = [
         module.name.removeprefix(f"{_PACKAGE}.")
         for module in pkgutil.walk_packages(package.__path__, f"{_PACKAGE}.")
     ]
+    names = dict.fromkeys([*(name for name in package.READING_ORDER if name in files), *files])
     entries: dict[str, Entry] = {}
-    for name in dict.fromkeys([*(name for name in package.READING_ORDER if name in files), *files]):
-        module = import_module(f"{_PACKAGE}.{name}")
-        topic = (module.__doc__ or name).partition("\n")[0].rstrip(".")
+    for module in (*(import_module(f"{_PACKAGE}.{name}") for name in names), built_in_privacy):
+        topic = (module.__doc__ or module.__name__).partition("\n")[0].rstrip(".")
         for claim in vars(module).values():
             if (
                 isinstance(claim, Claim)

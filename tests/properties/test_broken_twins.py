@@ -227,6 +227,10 @@ TWINS = {
     "laplace-keeps-its-promise": altered(Laplace, scale=lambda scale: 0.9 * scale),
     "sparse-vector-keeps-its-promise": altered(SparseVector, query_scale=lambda scale: 0.0),
     "thresholdout-keeps-its-promise": altered(Thresholdout, budget=lambda budget: 1000),
+    "laplace-is-as-private-as-proved": altered(Laplace, scale=lambda scale: 0.85 * scale),
+    "gaussian-is-as-private-as-proved": noise_times(0.85),
+    "sparse-vector-is-as-private-as-proved": altered(SparseVector, query_scale=lambda scale: 0.0),
+    "thresholdout-is-as-private-as-proved": altered(Thresholdout, budget=lambda budget: 1000),
     "multiplicative-weights-keeps-its-promise": altered(
         MultiplicativeWeights, scale=lambda scale: scale / 10
     ),

@@ -208,7 +208,8 @@ HYPOTHESES = [
     pytest.param(part, position, id=f"{claim_id}: {part.argument.__name__}: {text(hypothesis)[:40]}")
     for claim_id, claim in CLAIMS.items()
     for part in claim.parts
-    if isinstance(part, Lemma)
+    # A theorem about code states every condition on its sizes and parameters, needed or not.
+    if isinstance(part, Lemma) and part.argument.__module__.startswith(PACKAGE.__name__)
     for position, hypothesis in enumerate(part.statement.given)
 ]
 

@@ -16,6 +16,7 @@ def test_every_claim_has_a_row_and_every_row_a_claim():
 
 def test_each_row_links_to_the_file_that_declares_its_claim():
     for claim_id, shown, path in ROWS:
-        module = import_module("ada_verify.symbolic." + path.removesuffix(".py").replace("/", "."))
+        file = path.removeprefix("../") if path.startswith("../") else f"ada_verify/symbolic/{path}"
+        module = import_module(file.removesuffix(".py").replace("/", "."))
         assert shown == path
         assert any(value is all_claims()[claim_id].claim for value in vars(module).values()), claim_id

@@ -29,7 +29,7 @@ def test_a_group_stays_together_and_counts_as_one_row(tmp_path, labels):
     labels["patient"] = np.maximum(np.arange(400) - 300, 0)  # One group has 301 rows, and 99 have one.
     vault = Vault.create(tmp_path, labels, group="Patient")
     assert len(vault.open_rows) in (50, 350)
-    (score,) = vault.close(np.where(labels.patient == 0, -1, labels.label))
+    (score,) = vault.close((labels.label + (labels.patient == 0)) % 3)
     assert (vault.log().vault_rows, sorted([score.open, score.vault])) == (50, [0.98, 1.0])
 
 

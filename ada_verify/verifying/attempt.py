@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ada_verify.common.worker_process import WorkerDied, WorkerProcess
-from ada_verify.errors import InputError
+from ada_verify.errors import InputError, described
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.verifying import account
 from ada_verify.verifying.program import PrivacyClaim, Program
@@ -67,4 +67,7 @@ def _prove_within_the_limit(program: Program, claim: PrivacyClaim | None) -> Pro
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_CPU, (_MOST_CPU_SECONDS, _MOST_CPU_SECONDS + 1))
-    return prove_here(program, claim)
+    try:
+        return prove_here(program, claim)
+    except Exception as error:  # The search is not trusted, and an audit may still decide.
+        return NoProof(f"the search broke off with {described(error)}", "limit")

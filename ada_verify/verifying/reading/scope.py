@@ -25,6 +25,10 @@ from ada_verify.verifying.reading.walk import follows
 
 # The example has this many records and rounds if the conditions allow it. Few records make the replay quick.
 _USUAL_N, _USUAL_K = 12, 10
+# A name over a whole number, with no product, power or sign that would bind to either of them first.
+_FLOOR_DIVISION = re.compile(
+    r"((?:^|[(,<=>+]|[\w)]\s*-)\s*)([a-z]\w*)\s*//\s*(\d+)(?=\s*(?:$|[),<=>+/-]|\*(?!\*)))"
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class ProofScope:
             raise InputError(f"a formula must be a text or a number, not {source!r}")
         for name in CONSTANTS.keys() & self.params.keys() & set(re.findall(r"\w+", str(source))):
             raise InputError(f"{name} is both a parameter and a mathematical constant; rename the parameter")
-        term, meanings = parse(str(source), kind).term, {"n": N, "k": K}
+        term, meanings = _parsed(source, kind), {"n": N, "k": K}
         meanings |= {name: exact(value) for name, value in self.params.items() if _is_number(value)}
         meanings |= self.letters
         for name in _names(term) - meanings.keys():
@@ -62,7 +66,7 @@ class ProofScope:
         for name, source in {"epsilon": epsilon, "delta": delta, "rho": rho}.items():
             if source is not None:
                 terms[name] = self.formula(source)
-                self._require_one_meaning(_names(parse(str(source), "number").term))
+                self._require_one_meaning(_names(_parsed(source, "number")))
                 if holds_at(terms[name] < 0, self.example(self.given)):
                     raise InputError(f"{name} must be 0 or more, and {text(terms[name])} is not")
         if terms.get("delta") == ZERO:
@@ -132,7 +136,7 @@ def scope_of(
         raise InputError(f"given must be a condition as text, or a list of them, not {given!r}")
     if len(given) > MOST_CONDITIONS:
         raise InputError(f"there are {len(given)} conditions; the limit is {MOST_CONDITIONS}")
-    mentioned = {name for condition in given for name in _names(parse(condition).term)}
+    mentioned = {name for condition in given for name in _names(_parsed(condition, "proposition"))}
     # A parameter that is called n or k is not the size of that name, and so has another letter.
     letters = {
         name: variable(f"{name}_parameter" if name in ("n", "k") else name)
@@ -157,6 +161,11 @@ def scope_of(
     scope = ProofScope(params, letters, tuple(dict.fromkeys(conditions)), unprotected)
     scope.example(scope.given)
     return scope
+
+
+def _parsed(source: str | float, kind: Kind) -> Term:
+    """People copy n//2 from their code, so that is read too, where no other operator competes with it."""
+    return parse(_FLOOR_DIVISION.sub(r"\1floor(\2/\3)", str(source)), kind).term
 
 
 def _is_number(value: object) -> bool:

@@ -244,6 +244,26 @@ def test_a_bad_scope_is_bad_input(options, message):
         scope_of({"scale": 0.25}, **options)
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("n//2", "floor(n/2)"),
+        ("1/(n - n // 2)", "1/(n - floor(n/2))"),
+        ("k/(n//2*scale)", "k/(floor(n/2)*scale)"),
+    ],
+)
+def test_a_formula_may_halve_n_as_the_code_does(typed, meant):
+    assert SCALE.formula(typed) == SCALE.formula(meant)
+
+
+@pytest.mark.parametrize(
+    "typed", ["3*n//2", "-n//2", "n//2^2", "n//2**2", "n//2.5", "2^-n//2", "1e-3//2", "2n//3"]
+)
+def test_other_floor_divisions_are_not_guessed_at(typed):
+    with pytest.raises(InputError):
+        SCALE.formula(typed)
+
+
 def test_parameters_that_init_turns_away_are_bad_input():
     with pytest.raises(InputError, match="__init__ raises at"):
         read_class(Sparse1, scope_of({"epsilon": -1.0, "threshold": 0.5, "cutoff": 1}))

@@ -1,7 +1,11 @@
 """`verify` from the command line, from Python and from a statements file."""
 
 import inspect
+import re
+import shlex
+import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 from junitparser import JUnitXml
@@ -9,6 +13,7 @@ from verify_specimens import correct, faulty, unreadable
 from verify_specimens.cases import CASES, SPARSE
 
 from ada_verify import InputError, check, replay, report, verify
+from ada_verify.cli.main import run
 from ada_verify.verifying import attempt, refuting
 from ada_verify.verifying.api import prepare_verification
 from ada_verify.verifying.proof import certify
@@ -201,3 +206,15 @@ def test_the_faulty_variants_of_sparse_vector_are_violated(variant):
 def test_the_unreadable_specimens_are_refused(case):
     with pytest.raises(Unreadable):
         read_class(case.mechanism, prepare_verification(case.mechanism, **case.options).scope)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_this_process")
+def test_the_manuals_command_and_table_prove_the_example(project):
+    root = Path(__file__).parents[2]
+    page = (root / "docs/verify.md").read_text(encoding="utf-8")
+    command, table = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("sh", "toml"))
+    shutil.copy(root / "examples/sparse_vector.py", project.path)
+    assert run(shlex.split(command.replace("\\\n", "").replace("examples/", ""))[1:]) == 0
+    project.write("ours.toml", table)
+    assert [claim.verdict for claim in check("ours.toml").claims] == ["proved"]

@@ -4,7 +4,8 @@ python benchmarks/prove_fuzz.py [COUNT] [FIRST_SEED]
 
 The generator keeps its own trees, so the check shares nothing with the parser or the kernel. Most
 statements are made to be nearly true: tight bounds, and identities that hold on part of the line only.
-Every second statement has a sum, an integral, a mean or a divergence, and comes from fuzz_constructs.py.
+A third are given in LaTeX. Every second statement comes from another generator: fuzz_constructs.py for
+sums, integrals, means and divergences, or fuzz_sequences.py for sequences and products.
 """
 
 import multiprocessing
@@ -65,6 +66,33 @@ def text(tree: Tree) -> str:
     )
 
 
+_LATEX = {
+    "*": r"{} \, {}",
+    "/": r"\frac{{{}}}{{{}}}",
+    "^": r"\left({}\right)^{{{}}}",
+    "sqrt": r"\sqrt{{{}}}",
+    "exp": "e^{{{}}}",
+    "abs": r"\left| {} \right|",
+    "floor": r"\lfloor {} \rfloor",
+    "ceil": r"\lceil {} \rceil",
+    "erf": r"\operatorname{{erf}}({})",
+    **{op: f"{{}} {op} {{}}" for op in "+-"},
+    **{op: rf"\{op}\left({{}}\right)" for op in ("log", "Phi")},
+    **{op: rf"\{op}\{{{{{{}}, {{}}\}}}}" for op in ("min", "max")},
+}
+
+
+def latex(tree: Tree) -> str:
+    if not isinstance(tree, tuple):
+        return tree if isinstance(tree, str) else rf"\left({tree}\right)"
+    op, *operands = tree
+    written = [latex(operand) for operand in operands]
+    if op == "^" and isinstance(operands[-1], Fraction):
+        written[-1] = str(operands[-1])
+    whole = _LATEX[op].format(*written)
+    return rf"\left({whole}\right)" if op in ("+", "-", "*", "^", "exp") else whole
+
+
 def value(tree: Tree, point: Point) -> Any:
     if not isinstance(tree, tuple):
         number = point[tree] if isinstance(tree, str) else tree
@@ -115,14 +143,16 @@ class Generated:
     right: Tree
     ranges: dict[str, Range]
     points: list[Point]
+    in_latex: bool
 
     @property
     def problem(self) -> Problem:
         claim = f"{text(self.left)} {self.relation} {text(self.right)}"
+        typeset = f"${latex(self.left)} {self.relation} {latex(self.right)}$".replace("<=", r"\le")
         given = [condition for name, within in self.ranges.items() for condition in within.conditions(name)]
         used = " ".join([claim, *given]).replace("exp", "").replace("max", "")
         whole = [name for name, within in self.ranges.items() if within.whole and name in used]
-        return Problem(read_statement(claim, given, whole))
+        return Problem(read_statement(typeset if self.in_latex else claim, given, whole))
 
     def holds_at(self, point: Point) -> bool:
         with mpmath.workdps(DIGITS):
@@ -218,7 +248,7 @@ def generate(seed: int) -> Generated:
         bound = _at(f, (min if is_least else max)(few, key=lambda pair: pair[0])[1])
         left, right = (bound, f) if is_least else (f, bound)
     nudge = random.choice([0, 0, 0, 0, Fraction(1, 2**40), Fraction(-1, 2**40), Fraction(1, 8)])
-    return Generated(left, relation, ("+", right, nudge) if nudge else right, ranges, points)
+    return Generated(left, relation, ("+", right, nudge) if nudge else right, ranges, points, seed % 3 == 1)
 
 
 def disagreement(statement: Generated, verdict: str, witness: dict[str, str] | None) -> str | None:
@@ -259,10 +289,12 @@ def judged(seed: int) -> tuple[str, str | None]:
 
 def _work(seeds: range, out: Connection) -> None:
     import fuzz_constructs
+    import fuzz_sequences
 
     sys.setrecursionlimit(10_000)
     for seed in seeds:
-        out.send(fuzz_constructs.judged(seed) if seed % 2 else judged(seed))
+        other = fuzz_sequences if seed % 6 == 5 else fuzz_constructs
+        out.send(other.judged(seed) if seed % 2 else judged(seed))
 
 
 def _outcomes(seeds: range) -> Iterator[tuple[int, str, str | None]]:

@@ -53,7 +53,9 @@ class CheckedClaim:
     ) -> "CheckedClaim":
         at = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
         where = f"false at {at}" if at and result.verdict == "refuted" else ""
-        detail = ": ".join(filter(None, [where, result.reason])) or None
+        surprise = "it was expected to be refuted" * (result.expects_refutation and not result.ok)
+        why = ": ".join(filter(None, [surprise, where, result.reason]))
+        detail = "\n".join(filter(None, [why, *result.leads])) or None
         found = (result.value, result.at) if isinstance(result, DeriveResult) else (None, None)
         return cls(
             result.name,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ada_verify.kernel.sorts import BOOL, REAL, UNIT, Sort
 from ada_verify.kernel.syntax import define
 from ada_verify.kernel.terms import Term, unfolded
+from ada_verify.notation.idioms import is_sequence
 from ada_verify.notation.phrases import Phrase, phrase, usual_letters
 from ada_verify.notation.printer import Level
 
@@ -69,6 +70,8 @@ def in_words(variable: Phrase) -> str:
     sort = variable.sort
     if (variable.label, sort) in _letter_names:
         return _letter_names[variable.label, sort]
+    if is_sequence(variable):
+        return "a sequence"
     if sort in _sort_names:
         return _sort_names[sort]
     if sort.name != "function":

@@ -9,6 +9,7 @@ ZERO, ONE = (Phrase("number", (), Fraction(value)) for value in (0, 1))
 _INFINITY = Phrase("inf")
 _MINUS_INFINITY = Phrase("neg", (_INFINITY,))
 _MIRRORED = {"le": "ge", "lt": "gt"}
+_OVER_A_RANGE = {"sum_between": "series", "product_between": "product", "every": "every"}
 _LINKS = ("le", "lt", "eq")
 
 
@@ -17,6 +18,8 @@ def idiom(p: Phrase) -> Phrase:
     match p:
         case Phrase("defined") if (usual := _construct(p)) is not None:
             return usual
+        case Phrase("call", (Phrase("var") as sequence, _)) if is_sequence(sequence):
+            return Phrase("term", p.args)
         case Phrase("le" | "lt", (left, right)) if left.op == "number" and right.op != "number":
             return Phrase(_MIRRORED[p.op], (right, left))
         case Phrase("not", (Phrase("eq", sides),)):
@@ -36,6 +39,11 @@ def idiom(p: Phrase) -> Phrase:
     return p
 
 
+def is_sequence(variable: Phrase) -> bool:
+    """Whether it is a sequence of a user's statement. The one whose terms are x_1, x_2, ... is called x_."""
+    return variable.sort != REAL and bool(variable.label.rstrip("'").endswith("_"))
+
+
 def _construct(p: Phrase) -> Phrase | None:
     """The sums, integrals, means and divergences of users' statements, as they are typed."""
     match p.label, p.args:
@@ -43,8 +51,8 @@ def _construct(p: Phrase) -> Phrase | None:
             return Phrase("factorial", p.args)
         case "binomial", (_, _):
             return Phrase("binomial", p.args)
-        case "sum_between", (f, low, high):
-            return Phrase("series", (*opened(f, p, "i"), low, high))
+        case "sum_between" | "product_between" | "every", (f, low, high):
+            return Phrase(_OVER_A_RANGE[p.label], (*opened(f, p, "i"), low, high))
         case "integral_of" | "integral_above" | "integral_below" | "integral_between", (f, *ends) if (
             p.sort == REAL
         ):

@@ -75,6 +75,13 @@ def phrase(term: Term) -> Phrase:
                 return replace(convert(part.args[0], scope), sort=REAL)
             case "defined":
                 return Phrase("defined", (), part.label, part.sort)
+            case "apply" if part.args[1].op == "var" and part.args[1].label.rstrip("'").endswith("_"):
+                # The sum of x_j over j is a sum of the sequence x_ itself, whose hint remembers the j.
+                x = part.args[1]
+                whole = (
+                    opened(x, scope, x.hint if x.hint != "x" else "i") if x.sort.args else convert(x, scope)
+                )
+                return convert(part.args[0], scope).applied_to(whole)
             case "apply":
                 return convert(part.args[0], scope).applied_to(convert(part.args[1], scope))
             case "lambda":

@@ -77,6 +77,8 @@ class Printer:
         "exists": ("for some #0: #1", Level.BINDER, (ANY, ANY)),
         "sum": closed("sum(#1 for #0 < #2)"),
         "series": closed("sum(#1, #0, #2, #3)"),
+        "product": closed("prod(#1, #0, #2, #3)"),
+        "every": closed("all(#1, #0, #2, #3)"),
         "integral": closed("integral(#1, #0, #2, #3)"),
         "factorial": ("#0!", Level.POWER, (Level.ATOM,)),
         "expect": closed("E[#1 for #0 ~ #2]"),
@@ -100,6 +102,10 @@ class Printer:
     def operator(self, name: str) -> str:
         return name
 
+    def term_of_sequence(self, stem: str, primes: str, subscript: Phrase) -> str:
+        written = self.print(subscript)
+        return f"{stem}_{written}{primes}" if written.isalnum() else f"{stem}{primes}_{{{written}}}"
+
     def fill(self, form: Form, *parts: Phrase | str) -> Printed:
         template, level, demands = form
         first, *pieces = template.split("#")
@@ -114,6 +120,9 @@ class Printer:
             return self._number(p.label)
         if op == "var":
             return self.name(p.label), Level.ATOM
+        if op == "term":
+            stem = args[0].label.rstrip("'")
+            return self.term_of_sequence(stem[:-1], args[0].label[len(stem) :], args[1]), Level.ATOM
         if op in ("call", "named"):
             return self.call(self.print(args[0], Level.ATOM), args[1:])
         if op in ("forall", "exists"):

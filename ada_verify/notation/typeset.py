@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ada_verify.kernel.sorts import REAL
 from ada_verify.notation.glossary import Notation, chosen_sorts, notations
-from ada_verify.notation.idioms import ONE, idiom, opened, without_sign
+from ada_verify.notation.idioms import ONE, idiom, is_sequence, opened, without_sign
 from ada_verify.notation.phrases import Phrase, new_letter
 from ada_verify.notation.printer import ANY, Form, Level, Printed, Printer, closed, infix, relation
 
@@ -20,7 +20,7 @@ _NAMES |= {capital: _NAMES[capital.lower()].title() for capital in "ΓΔΘΛΞΠ
 GREEK = {letter: f"\\{name}" for letter, name in _NAMES.items()} | {"ε": r"\varepsilon"}
 _LETTERS = GREEK | {name: GREEK[letter] for letter, name in _NAMES.items()} | {"eps": GREEK["ε"]}
 
-_TALL = re.compile(r"\\(frac|sum|int|binom|left)")
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|left)")
 _SIZING = re.compile(r"\\(left|right)\b(?!\.)")
 _SHORT_EXPONENT = 4  # symbols
 
@@ -78,6 +78,8 @@ class LatexPrinter(Printer):
         "exists": (r"\exists #0 :\; #1", Level.BINDER, (ANY, ANY)),
         "sum": (r"\sum_{#0 < #2} #1", Level.SIGN, (ANY, Level.SIGN, ANY)),
         "series": (r"\sum_{#0 = #2}^{#3} #1", Level.SIGN, (ANY, Level.SIGN, ANY, ANY)),
+        "product": (r"\prod_{#0 = #2}^{#3} #1", Level.SIGN, (ANY, Level.POWER, ANY, ANY)),
+        "every": (r"#1 \;\text{ for }\; #0 = #2, \dots, #3", Level.BINDER, (ANY, Level.RELATION, ANY, ANY)),
         "integral": (r"\int_{#2}^{#3} #1 \, d#0", Level.SIGN, (ANY, Level.SIGN, ANY, ANY)),
         "binomial": closed(r"\binom{#0}{#1}"),
         "inf": closed(r"\infty"),
@@ -107,6 +109,8 @@ class LatexPrinter(Printer):
 
     def printed(self, p: Phrase) -> Printed:
         match p:
+            case Phrase("var") if is_sequence(p):
+                return self.fill(self.forms["brackets"], Phrase("term", (p, Phrase("var", (), "i"))))
             case Phrase("defined") if p.label in notations:
                 return self._definition(p, notations[p.label])
             case Phrase("mul" | "div") if (positive := without_sign(p)) is not None:
@@ -145,6 +149,9 @@ class LatexPrinter(Printer):
         parts = re.fullmatch(r"(.+?)_(.+)", stem) or re.fullmatch(r"(\D+)(\d+)", stem)
         base, subscript = parts.groups() if parts else (stem, "")
         return _word(base) + name[len(stem) :] + (f"_{{{_word(subscript)}}}" if subscript else "")
+
+    def term_of_sequence(self, stem: str, primes: str, subscript: Phrase) -> str:
+        return f"{_word(stem)}{primes}_{{{self.print(subscript)}}}"
 
     def operator(self, name: str) -> str:
         return rf"\mathrm{{{_escaped(name)}}}"

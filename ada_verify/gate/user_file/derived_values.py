@@ -63,6 +63,7 @@ class DerivedValues:
             statement=self._statement(problem.statement),
             uses=tuple(replace(each, statement=self._statement(each.statement)) for each in problem.uses),
             lemmas=tuple(map(self._use, problem.lemmas)),
+            hints=tuple(map(self.filled, problem.hints)),
             requires=tuple(self._requires(problem)),
         )
 

@@ -1,8 +1,10 @@
 """The keys that each table of mathematics may have in a statements file."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+MOST_HINTS = 20
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
 _Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -26,6 +28,8 @@ class StatementEntry(TitledEntry):
     claim: str
     assumed: bool = False
     uses: _Texts = []
+    hints: Annotated[_Texts, Field(max_length=MOST_HINTS)] = []
+    expect: Literal["proved", "refuted"] = "proved"
 
 
 class DeriveEntry(TitledEntry):

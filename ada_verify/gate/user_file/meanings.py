@@ -15,7 +15,7 @@ from ada_verify.gate.user_file.entries import (
 )
 from ada_verify.gate.user_file.tables import MechanismTable, Table
 from ada_verify.kernel.sorts import REAL, functions
-from ada_verify.kernel.syntax import equal, integer, reals
+from ada_verify.kernel.syntax import all_of, equal, integer, reals
 from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading.constructs import applied
@@ -63,9 +63,9 @@ class FileNames:
         return self._derivation(cast("DeriveEntry", entry))
 
     def formula(self, written: str) -> Term:
-        term = parse(written, "number", self._meanings).term
-        require_known_names([plain(written)], self._meanings, self._tables)
-        return term
+        parsed = parse(written, "number", self._meanings)
+        require_known_names([parsed.source], self._meanings, self._tables)
+        return parsed.term
 
     def take(self, name: str) -> None:
         if re.search(r"[\x00-\x1f\x7f-\x9f]", name):
@@ -106,17 +106,28 @@ class FileNames:
         return function(*(letters if parameters else [as_term(0)]))
 
     def _statement(self, entry: StatementEntry) -> Problem:
-        if entry.assumed and entry.uses:
-            raise InputError("an assumed statement is not proved, so it uses nothing")
+        if entry.assumed and (entry.uses or entry.hints or entry.expect == "refuted"):
+            raise InputError(
+                "an assumed statement is not proved, so it uses nothing, and has no hints or expect"
+            )
         uses = list(map(self._use, dict.fromkeys(entry.uses)))
         lemmas = tuple(use for use in uses if not use.problem.assumed)
         assumed = [Assumption(use.problem.name, use.problem.statement) for use in uses if use.problem.assumed]
         assumed += [assumption for use in lemmas for assumption in use.problem.uses]
         problem = self._problem(entry, entry.claim, "proposition")
+        hints = tuple(self._hint(entry, written, problem.statement) for written in entry.hints)
+        problem = replace(problem, hints=hints, expects_refutation=entry.expect == "refuted")
         self._usable[entry.name] = replace(
             problem, assumed=entry.assumed, uses=tuple(dict.fromkeys(assumed)), lemmas=lemmas
         )
         return self._usable[entry.name]
+
+    def _hint(self, entry: StatementEntry, written: str, statement: Statement) -> Term:
+        """It is read as one more condition would be, so that its names and indices mean the same."""
+        longer = self._read(
+            entry.model_copy(update={"given": [*entry.given, written]}), entry.claim, "proposition"
+        )
+        return all_of(*(condition for condition in longer.given if condition not in statement.given))
 
     def _use(self, written: str) -> Use:
         call = None if written in self._usable else re.fullmatch(r"([^(]*)\((.*)\)\s*", written[:2000])
@@ -125,6 +136,8 @@ class FileNames:
                 f"uses {name!r}, which is not an earlier statement with assumed = true or a proof"
             )
         problem, values = self._usable[name], {}
+        if problem.expects_refutation:
+            raise InputError(f"uses {name!r}, which is expected to be refuted")
         if call and (problem.assumed or problem.uses):
             raise InputError(f"{name} is or rests on an assumption, which keeps its variables' names")
         for argument in re.split(r",(?=[^,()]*=)", call[2]) if call else ():

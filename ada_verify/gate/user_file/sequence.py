@@ -35,7 +35,9 @@ def _needs(table: Table, values: DerivedValues) -> list[str]:
     problem = table if isinstance(table, Problem) else table.problem
     arguments = (value for use in problem.lemmas for _, value in use.values)
     used = [*(each.name for each in problem.uses), *(use.problem.name for use in problem.lemmas)]
-    return used + values.named_in(*problem.statement.given, problem.statement.conclusion, *arguments)
+    return used + values.named_in(
+        *problem.statement.given, problem.statement.conclusion, *problem.hints, *arguments
+    )
 
 
 def _judged(table: Table, values: DerivedValues) -> list[ProveResult]:

@@ -101,7 +101,9 @@ def _read(path: Path, source: str) -> _Mathematics:
             source.split("\n")[int(number) - 1] for number in re.findall(r"at line (\d+)", str(error))[-1:]
         ]
         raise InputError(
-            f"{path} is not valid TOML: {error}" + "".join(f": {line[:80]!a}" for line in lines)
+            f"{path} is not valid TOML: {error}"
+            + "".join(f": {line[:80]!a}" for line in lines)
+            + "; put LaTeX in 'single quotes'" * any("\\" in line for line in lines)
         ) from None
     except (RecursionError, ValueError):
         raise InputError(f"{path} is not a file of statements") from None

@@ -10,6 +10,8 @@ from ada_verify.notation.reading import constructs, functions
 
 FORMS = {
     "sum": "BODY, i, LOW, HIGH",
+    "prod": "BODY, i, LOW, HIGH",
+    "all": "CONDITION, i, LOW, HIGH",
     "integral": "BODY, x, LOW, HIGH",
     "binomial": "n, k",
     "KL": "D1, D2",
@@ -36,6 +38,8 @@ class Distribution(NamedTuple):
 
 
 def form_named(name: str, count: int) -> str:
+    if name.rstrip("'").endswith("_"):
+        raise InputError("a sequence takes one subscript")
     if name in DISTRIBUTIONS:
         raise InputError(f"{name}(...) is a distribution, and stands only after ~ or in KL, Renyi and TV")
     return _known("function", name, count, FORMS, functions.NAMES)
@@ -84,6 +88,13 @@ def series(body: Term, i: Term, low: Term | float, high: Term | float) -> Term:
     if not (isinstance(low, Term) and isinstance(high, Term)):
         raise InputError("an infinite sum is not supported; sum to n, and bound that for every n")
     return constructs.sum_between(fn(i, body), low, high)
+
+
+def over_a_finite_range(name: str, body: Term, i: Term, low: Term | float, high: Term | float) -> Term:
+    """A product, or a condition that holds for every index."""
+    if not (isinstance(low, Term) and isinstance(high, Term)):
+        raise InputError(f"{name}(...) needs two finite ends; go up to n, and state it for every n")
+    return (constructs.product_between if name == "prod" else constructs.every)(fn(i, body), low, high)
 
 
 def integral(body: Term, x: Term, low: Term | float, high: Term | float) -> Term:

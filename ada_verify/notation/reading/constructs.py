@@ -1,17 +1,19 @@
-"""What sums, integrals, distributions and divergences mean in a statement. Each is an explicit definition.
+"""What sums, products, integrals, distributions and divergences mean. Each is an explicit definition.
 
 A continuous distribution is its density. A discrete one is its masses on 0, 1, ..., n.
 """
 
 from ada_verify.kernel import syntax
-from ada_verify.kernel.sorts import REAL, functions
+from ada_verify.kernel.sorts import BOOL, REAL, functions
 from ada_verify.kernel.syntax import (
     between,
     define,
     equal,
     exp,
     fn,
+    forall,
     if_else,
+    implies,
     integer,
     iterate,
     log,
@@ -39,6 +41,15 @@ factorial = define("factorial", [n], iterate(n, 1, fn([i, r], r * (i + 1))))
 binomial = define("binomial", [n, k], iterate(k, 1, fn([i, r], r * (n - i) / (abs(i) + 1))))
 sum_between = define(
     "sum_between", [f, a, b], _requiring(integer(a) & integer(b), syntax.total(i, b - a + 1, f(a + i)))
+)
+# Only the factors in range need to be defined, so the counter i is tested against the range at each step.
+_factors = iterate(b - a + 1, 1, fn([i, r], if_else(syntax.index(i, b - a + 1), r * f(a + i), r)))
+product_between = define(
+    "product_between", [f, a, b], _requiring(integer(a) & integer(b), if_else(a <= b + 1, _factors, 1))
+)
+_holds = variable("holds", functions(REAL, BOOL))
+every = define(
+    "every", [_holds, a, b], forall(i, implies(syntax.all_of(integer(i), i >= a, i <= b), _holds(i)))
 )
 
 integral_of = define("integral_of", [f], syntax.integral(x, f(x)))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate, groupby, pairwise, takewhile
 
 from lark import Token
@@ -10,6 +10,8 @@ from lark.lark import PostLex
 
 from ada_verify.errors import InputError
 from ada_verify.notation.reading import functions
+from ada_verify.notation.reading.latex.operators import from_latex
+from ada_verify.notation.reading.latex.tokens import is_latex
 from ada_verify.notation.reading.names import GREEK, unknown_function
 
 _SYMBOLS = str.maketrans(
@@ -35,7 +37,34 @@ _SYMBOLS = str.maketrans(
 )
 
 
-def plain(text: str) -> str:
+def plain(text: str, names: Collection[str] = ()) -> str:
+    """The text with LaTeX and special characters rewritten. LaTeX reads each of `names` as one word."""
+    text = from_latex(_without_special_characters(text), names) if is_latex(text) else text
+    text = _without_braces(_without_special_characters(text))
+    text = re.sub(r"('+)_(\w*)", r"_\2\1", text)  # x'_i is x_i'.
+    return re.sub(r"(?<=\s)is an integer\b", "in Z", text)
+
+
+def _without_braces(text: str) -> str:
+    """Plain text may group a subscript, an exponent or a base in braces, as LaTeX does."""
+
+    def ungrouped(found: re.Match[str]) -> str:
+        inner = found[1].strip()
+        is_word = re.fullmatch(r"[^\W_]+", inner) and not re.fullmatch(r"\d+\D", inner)
+        if found.string[: found.start()].endswith("_") and is_word:
+            return inner + " " * found.string[found.end() :][:1].isalnum()
+        return (
+            inner
+            if found.string[found.end() :][:1] == "^" and re.fullmatch(r"[\w']+", inner)
+            else f"({inner})"
+        )
+
+    while (fewer := re.sub(r"(?:(?<=[_^])|(?=\{[^{}]*\}\^))\{([^{}]*)\}", ungrouped, text)) != text:
+        text = fewer
+    return text
+
+
+def _without_special_characters(text: str) -> str:
     """Normalising alone would flatten 2ⁿ to 2n and 1½ to 11/2, so what has a position is rewritten first."""
     if re.search("⌊[^⌊⌋⌈⌉]*⌉|⌈[^⌊⌋⌈⌉]*⌋", text):
         raise InputError("⌊x⌉ is not supported; for the nearest integer, write floor(x + 1/2)")
@@ -46,9 +75,7 @@ def plain(text: str) -> str:
         if position == "<super>":
             flat = "^({})".format(re.sub(r"(?<=[^\W\d])(?=\d)", " ", flat))  # eˣ² has no variable x2.
         elif position == "<sub>":
-            if not flat.isalnum():
-                raise InputError(f"the subscript {typed} may hold only letters and digits")
-            flat = f"_{flat}"
+            flat = f"_{flat}" if flat.isalnum() else f"_({flat})"
         elif position == "<fraction>":
             flat = f" {typed}"  # The grammar reads it as one number.
         elif previous == "<super>" and re.match(r"\s*!(?!=)", flat):
@@ -88,7 +115,17 @@ _SUM = "sum(BODY, i, LOW, HIGH)"
 # Before an operand, a name such as sum_i, max_x, E_X or Σ is an operator.
 _OPERATOR = re.compile(r"(sum|prod|int|max|min|sup|inf|lim|argmax|argmin|E|P|Pr|Var)_\w+|[ΣΠ](_\w*)?")
 _ENDS_OPERAND = {"NUMBER", "NAME", "RPAR", "RSQB", "_CLOSING_BAR", "BANG"}
-_STARTS_OPERAND = {"NUMBER", "NAME", "FUNCTION", "CONSTRUCT", "MEAN", "LPAR", "LSQB", "_OPENING_BAR"}
+_STARTS_OPERAND = {
+    "NUMBER",
+    "NAME",
+    "FUNCTION",
+    "CONSTRUCT",
+    "SEQUENCE",
+    "MEAN",
+    "LPAR",
+    "LSQB",
+    "_OPENING_BAR",
+}
 
 
 class Regulariser(PostLex):
@@ -162,7 +199,10 @@ def _classified(tokens: list[Token]) -> list[Token]:
         elif token.type == "NAME" and following is not None and following.type == "LPAR":
             # Case is all that tells Phi from phi.
             name = str(token) if token.lower() == "phi" else token.lower().replace("_", "")
-            token = token.update("FUNCTION", name) if name in functions.NAMES else token
+            if token.rstrip("'").endswith("_"):
+                token = token.update("SEQUENCE")
+            elif name in functions.NAMES:
+                token = token.update("FUNCTION", name)
         elif token.type == "NAME" and token in functions.NAMES and token != "phi":
             token = token.update("FUNCTION")
         elif token.type == "NAME" and token.lower() in _WORDS:
@@ -219,10 +259,10 @@ def _require_no_indices(tokens: list[Token]) -> None:
         if inner.type not in ("NAME", "NUMBER") or opening + closing not in ("()", "[]"):
             continue
         if before is not None and before.type == "NAME":
-            if inner.type == "NUMBER" and opening == "[":
-                raise InputError(f"write {before}_{inner} for a variable, or {before}*{inner} for a product")
+            if opening == "[" and before not in ("E", "P", "Pr"):
+                raise InputError(f"write {before}_{inner} for a subscript, or {before}*{inner} for a product")
             raise unknown_function(str(before))
-        if opening == "[" and (before is None or before.type != "FUNCTION"):
+        if opening == "[" and (before is None or before.type not in ("FUNCTION", "_IN")):
             raise InputError(f"[{inner}] is ambiguous; write {inner} or floor({inner})")
 
 

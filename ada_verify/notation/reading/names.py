@@ -6,6 +6,7 @@ from collections.abc import Collection, Set
 
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.notation.reading import functions
+from ada_verify.notation.typeset import LatexPrinter
 
 # Such as sin in "sin x", log_2 in "log_2 x", logx and xlogx.
 _FUNCTION_LIKE = re.compile(
@@ -15,6 +16,8 @@ _UNSUPPORTED = re.compile(
     r"(arc|a)?(sin|cos|tan|cot|sec|csc)|(arc|ar|a)(sin|cos|tan)h|(l|log|di)?gamma|zeta|lambertw|sign|sgn",
     re.IGNORECASE,
 )
+# Before a bracket, these letters are functions, even where a condition such as f > 0 has them alone.
+FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "psi", "ψ", "φ")
 _TYPEFACE = re.compile(r"\b(?:BOLD|SCRIPT|DOUBLE-STRUCK|FRAKTUR|BLACK-LETTER)\b")
 _SPELT = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
@@ -29,6 +32,7 @@ _MEANT = {
     "Pr": "P[CONDITION for X ~ D]",
     "factorial": "n!",
     "sum": "sum(BODY, i, LOW, HIGH)",
+    "prod": "prod(BODY, i, LOW, HIGH)",
     "integral": "integral(BODY, x, LOW, HIGH)",
 }
 
@@ -70,6 +74,14 @@ def require_one_spelling(in_claim: Set[str], in_conditions: Set[str]) -> None:
                 raise InputError(f"the claim has {free} and the conditions have {bound}; spell them alike")
 
 
+def require_distinct_in_print(names: Collection[str]) -> None:
+    """A report would typeset ε and eps, or x1 and x_1, as one symbol."""
+    seen: dict[str, str] = {}
+    for name in sorted(names):
+        if (other := seen.setdefault(LatexPrinter().name(name), name)) != name:
+            raise InputError(f"{other} and {name} would be two variables; spell them alike, or rename one")
+
+
 def require_one_typeface(text: str) -> None:
     """Letters are read without their typeface, so a bold x and a plain x would be one variable."""
     seen: dict[str, tuple[str, str]] = {}
@@ -90,6 +102,10 @@ def _pieces(name: str, known: Set[str]) -> list[str] | None:
     return ways.get(len(name))
 
 
+def in_letters(name: str) -> str:
+    """The name with its Greek letters spelt out, so that ε, eps and epsilon are alike."""
+    return "".join(_SPELT.get(letter, letter) for letter in name).replace("epsilon", "eps")
+
+
 def _sound(name: str) -> str:
-    spelt = "".join(_SPELT.get(letter, letter) for letter in name.lower())
-    return spelt.replace("_", "").replace("epsilon", "eps")
+    return in_letters(name.lower()).replace("_", "")

@@ -17,11 +17,12 @@ _FUNCTION_LETTERS = ("f", "g")
 def require_no_hidden_dependence(x: Term, body: Term, *range_: Term) -> None:
     """Refuse each name in the body or the range whose spelling suggests that it depends on `x`."""
     running = x.label
-    for name in sorted({name for part in (body, *range_) for name, sort in part.free if sort == REAL}):
+    # A sequence's name is its terms' without the subscript, and must not hide another.
+    for name in sorted({name for part in (body, *range_) for name, _ in part.free if name[0] != "_"}):
         if name != running and _has_index(name, running):
             raise InputError(
-                f"{name} would be one constant for every {running}; write it as a formula in {running}, "
-                f"or if it is a constant, give it a name without {running}"
+                f"{name} would be one constant for every {running}; a sequence under a sum is written "
+                f"x_{running}, and a constant needs a name without {running}"
             )
     for name in sorted(name for name, sort in body.free if sort == REAL and name != running):
         if name in _FUNCTION_LETTERS:

@@ -1,5 +1,6 @@
 """A claim with its conditions, checked for names that do not mean what their writer thinks."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ada_verify.errors import InputError, unknown_name
@@ -9,20 +10,29 @@ from ada_verify.kernel.syntax import TRUE, integer
 from ada_verify.kernel.terms import Term, subterms, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading import functions
+from ada_verify.notation.reading.latex.tokens import is_latex
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.names import (
+    FUNCTION_LETTERS,
+    require_distinct_in_print,
     require_one_spelling,
     require_one_typeface,
     require_variables,
     unknown_function,
 )
-from ada_verify.notation.reading.parser import Kind, Parsed, parse
+from ada_verify.notation.reading.parser import MOST_CHARACTERS, Kind, Parsed, parse
+from ada_verify.notation.reading.sequences import (
+    USUAL_INDICES,
+    Subscripts,
+    entries_in,
+    plain_variables,
+    sequences_in,
+    with_ranges,
+)
 from ada_verify.notation.reading.table_names import TableKind, require_known_names
 
 MOST_CONDITIONS = 50
 MOST_VARIABLES = 20
-# A condition such as f > 0 does not make f(x + y) a product.
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "psi", "ψ", "φ")
 
 
 def read_statement(
@@ -43,29 +53,77 @@ def read_statement(
         raise InputError("give the statement, its conditions and its integer variables as text")
     if len(given) > MOST_CONDITIONS:
         raise InputError(f"there are {len(given)} conditions; the limit is {MOST_CONDITIONS}")
-    conclusion, premises = parse(claim, kind, meanings), [parse(text, meanings=meanings) for text in given]
-    everything = [conclusion, *premises]
+    conclusion, *premises = everything = _parsed([claim, *given], integers, kind, meanings or {})
     if conclusion.is_list:
         raise InputError(
             "a comma in the claim is ambiguous; write 'and', or give conditions apart from the claim"
         )
-    require_known_names([plain(text) for text in (claim, *given)], meanings or {}, tables or {})
+    require_known_names([part.source for part in everything], meanings or {}, tables or {})
     names = _variable_names(everything)
     require_one_typeface(" ".join([claim, *given]))
-    require_one_spelling(_free([conclusion]), _free(premises))
-    _require_no_condition_on_a_running_variable(conclusion, premises)
-    whole = dict.fromkeys(name for text in integers for name in plain(text).replace(",", " ").split())
+    require_one_spelling(_spelt_out([conclusion]), _spelt_out(premises))
+    require_distinct_in_print(
+        {*_spelt_out(everything), *(name for part in everything for name in part.bound)}
+    )
+    if all(
+        re.search(rf"\\{name}(?![A-Za-z])", " ".join([claim, *given])) for name in ("epsilon", "varepsilon")
+    ):
+        raise InputError(r"\epsilon and \varepsilon would be one variable; spell them alike, or rename one")
+    whole = dict.fromkeys(name for text in integers for name in plain(text, names).replace(",", " ").split())
     for name in whole:
         if name not in names and not any(name in part.counting for part in everything):
             raise unknown_name("integer variable", name, names or ["(the statement has no variables)"])
-    conditions = [part for premise in premises for part in conjuncts(premise.term)]
+    conditions = [part for premise in premises for part in conjuncts(premise.term) if part != TRUE]
     if len(conditions) > MOST_CONDITIONS:
         raise InputError(f"there are {len(conditions)} conditions; the limit is {MOST_CONDITIONS}")
     for name, constant in functions.CONSTANTS.items():
         if any(not each.free and constant in each.args for each in conditions):
             raise InputError(f"{name} is a constant, but a condition treats it as a variable; rename it")
+    ranges = [each for part in everything for each in part.ranges]
+    integral = [*whole, *(each.args[0].label for each in conditions if each.op == "integer")]
+    conditions = with_ranges(conclusion.term, conditions, ranges, integral)
+    _require_no_condition_on_a_running_variable(conclusion.term, conditions, everything)
+    names = [
+        name
+        for name in names
+        if any(each.mentions(variable(name)) for each in (conclusion.term, *conditions))
+    ]
     counts = (integer(variable(name)) for name in whole if name in names)
     return Statement(in_order_of_definition((*counts, *conditions)), conclusion.term)
+
+
+def _parsed(
+    texts: list[str], integers: Sequence[str], kind: Kind, meanings: Mapping[str, Term]
+) -> list[Parsed]:
+    """The claim and then the conditions. What a name means in one of them depends on the others.
+
+    A first reading finds the sequences that stand under sums. Then their other terms are read as such, which
+    may bring further sequences to light.
+    """
+    typed = " ".join(
+        plain(text) for text in (*texts, *integers) if not is_latex(text) and len(text) <= MOST_CHARACTERS
+    )
+    names = {
+        *re.findall(r"[^\W\d_]\w*", typed),
+        *(name for term in meanings.values() for name in plain_variables(term)),
+    }
+    kinds: list[Kind] = [kind, *("proposition" for _ in texts[1:])]
+    subscripts = Subscripts()
+    while True:
+        parsed = [
+            parse(text, own, meanings, subscripts=subscripts if kind == "proposition" else None, names=names)
+            for text, own in zip(texts, kinds, strict=True)
+        ]
+        sequences = sequences_in(*(part.term for part in parsed))
+        indices = frozenset(each.letter for part in parsed for each in part.ranges)
+        found = Subscripts(sequences, indices, USUAL_INDICES | _free(parsed) | subscripts.letters)
+        if (
+            kind != "proposition"
+            or not indices
+            or (sequences, indices) == (subscripts.sequences, subscripts.indices)
+        ):
+            return parsed
+        subscripts = found
 
 
 def in_order_of_definition(conditions: Iterable[Term]) -> tuple[Term, ...]:
@@ -77,10 +135,19 @@ def _free(parsed: list[Parsed]) -> set[str]:
     return {name for part in parsed for name, sort in part.term.free if sort == REAL}
 
 
-def _require_no_condition_on_a_running_variable(claim: Parsed, conditions: list[Parsed]) -> None:
+def _spelt_out(parsed: list[Parsed]) -> set[str]:
+    """The variables, each sequence, and each of its terms that has a number for its subscript."""
+    entries = (entry.args for part in parsed for entry in entries_in(part.term))
+    numbered = (f"{x.label}{at.label}" for x, at in entries if at.op == "number" and x.label.endswith("_"))
+    return {*_free(parsed), *sequences_in(*(part.term for part in parsed)), *numbered}
+
+
+def _require_no_condition_on_a_running_variable(
+    claim: Term, conditions: list[Term], parsed: list[Parsed]
+) -> None:
     """The condition would be about another variable of that name, and would not narrow the range."""
-    bound = {name for part in (claim, *conditions) for name in part.bound}
-    for name in sorted(bound & (_free(conditions) - _free([claim]))):
+    bound = {name for part in parsed for name in part.bound}
+    for name in sorted(bound & {name for each in conditions for name, _ in each.free - claim.free}):
         raise InputError(
             f"a condition mentions {name}, which runs over a range of its own; change that range, "
             "or give the running variable another name"
@@ -96,7 +163,7 @@ def _variable_names(parsed: list[Parsed]) -> list[str]:
         raise unknown_function(name)
     for part in parsed:
         for name in sorted(set(part.applied) - part.alone - {"", *functions.CONSTANTS}):
-            if name in _FUNCTION_LETTERS or part.bound or part.applied.count(name) > 1:
+            if name in FUNCTION_LETTERS or part.applied.count(name) > 1 or (part.bound and "_" not in name):
                 raise unknown_function(name)
     for name in sorted({name for part in parsed for name in part.called} & set(names)):
         raise InputError(f"{name} is both a function and a variable; write {name}*(...), or rename it")

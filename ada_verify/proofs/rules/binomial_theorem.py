@@ -5,6 +5,7 @@ from math import comb, factorial
 from operator import add, mul
 
 from ada_verify.kernel import laws
+from ada_verify.kernel.arithmetic import arithmetic
 from ada_verify.kernel.syntax import all_of, equal, exp, fn, implies, integer, natural, reals
 from ada_verify.kernel.terms import Operand, Term, as_term
 from ada_verify.kernel.theorem import (
@@ -23,6 +24,7 @@ from ada_verify.proofs.rules.counting_laws import (
     law,
     linearly,
     power_next,
+    sum_empty,
     sum_next,
     sum_single,
     termwise,
@@ -155,3 +157,47 @@ def binomial_moment(degree: int) -> Theorem:
     )
     proved = by_induction(implies(premise, claim(n)), n, 0, [base], [step])
     return law(implies(natural(n) & premise, claim(n)), proved)
+
+
+@cache
+def reciprocal_moment() -> Theorem:
+    """The sum of binomial(n, i) x^i y^(n - i)/(i + 1), where s = x + y.
+
+    Each term, times (n + 1) x, is the next term of the binomial theorem for n + 1.
+    """
+    longer, shorter = _weighted(n + 1, fn(i, 1)), fn(i, weight(n, i) / (i + 1))
+    partial = fn(
+        m, equal(sum_between(longer, 0, m + 1), y ** (n + 1) + (n + 1) * x * sum_between(shorter, 0, m))
+    )
+    true, before = linearly(_ZERO <= 0), as_term(-1)
+    base = by_algebra(
+        partial(before),
+        used(sum_single(), true, f=longer, a=0, b=before + 1),
+        used(sum_empty(), true, f=shorter, a=0, b=before),
+        used(binomial_laws()[0], true, n=n + 1, m=0),
+        linearly(equal(y ** (n + 1 - 0), y ** (n + 1))),
+    )
+    known = assume(integer(m) & (m >= -1))
+    step = by_algebra(
+        partial(m + 1),
+        used(sum_next(), known, f=longer, a=0, b=m + 1, c=m + 1 + 1),
+        used(sum_next(), known, f=shorter, a=0, b=m, c=m + 1),
+        assume(partial(m)),
+        used(_absorption(), known, m=m + 1),
+        _lowered(known, x, m + 1 + 1, m + 1),
+        linearly(equal(y ** (n + 1 - (m + 1 + 1)), y ** (n - (m + 1)))),
+        signs=(known,),
+    )
+    shifted = where(by_induction(partial(m), m, before, [base], [step]), m=n)
+    premise = assume(all_of(natural(n), equal(s, x + y), ~equal(x, 0)))
+    whole = _total(n + 1, fn(i, i**0 * exp(_ZERO * i)))
+    ones = termwise(equal(whole, sum_between(longer, 0, n + 1)), _ZERO, n + 1)
+    one = linearly(equal(exp(_ZERO * i), 1), exp_of_zero())
+    each = generalise(i, arithmetic(ones.conclusion.args[0].args[1].args[0](i), [one]))
+    expanded = where(binomial_moment(0), n=n + 1, t=0, u=x)
+    power = arithmetic(equal(expanded.conclusion.args[1].args[1], s ** (n + 1)))
+    facts = shifted, ones, each, expanded, arithmetic(equal(x, x * exp(0)), [exp_of_zero()]), power, premise
+    total = sum_between(shorter, 0, n)
+    cleared = with_integers(equal((n + 1) * x * total, s ** (n + 1) - y ** (n + 1)), *facts)
+    value = equal(total, (s ** (n + 1) - y ** (n + 1)) / ((n + 1) * x))
+    return law(implies(premise.conclusion, value), arithmetic(value, [cleared, premise]))

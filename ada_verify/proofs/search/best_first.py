@@ -17,7 +17,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from typing import NamedTuple
 
 from ada_verify.kernel.sorts import KernelError
@@ -26,103 +26,12 @@ from ada_verify.kernel.terms import make
 from ada_verify.kernel.theorem import Theorem
 from ada_verify.proofs.search.difficulty import difficulty
 from ada_verify.proofs.search.goals import Goal, Proof, Tactic
-from ada_verify.proofs.search.tactics import constructs
-from ada_verify.proofs.search.tactics.boxes import by_boxes
-from ada_verify.proofs.search.tactics.case_splits import (
-    by_other_cases,
-    by_special_points,
-    by_tails,
-    by_turning_points,
-)
-from ada_verify.proofs.search.tactics.change_of_variable import by_change_of_variable
-from ada_verify.proofs.search.tactics.conditions import by_simpler_conditions
-from ada_verify.proofs.search.tactics.connectives import by_both_inequalities, by_contradiction, by_logic
-from ada_verify.proofs.search.tactics.constructs import by_closed_sums, by_unknowns, by_whole_powers
-from ada_verify.proofs.search.tactics.decide import at_once, by_arithmetic, is_algebraic
-from ada_verify.proofs.search.tactics.derivatives import by_concavity, by_monotonicity
-from ada_verify.proofs.search.tactics.estimates import by_estimates
-from ada_verify.proofs.search.tactics.induction import by_induction
-from ada_verify.proofs.search.tactics.integers import by_integers, by_rounding
-from ada_verify.proofs.search.tactics.inverses import by_inverting
+from ada_verify.proofs.search.sequences.letters import is_about_sequences
+from ada_verify.proofs.search.strategy import plan
+from ada_verify.proofs.search.tactics.decide import at_once
 from ada_verify.proofs.search.tactics.lemmas import Proved, by_lemmas
-from ada_verify.proofs.search.tactics.limits import by_limit
-from ada_verify.proofs.search.tactics.piecewise import by_alternatives, by_pieces, by_substitution
-from ada_verify.proofs.search.tactics.signs import by_factoring, by_form
-from ada_verify.proofs.search.tactics.sum_bounds import by_integral_test, by_tail_bounds
-from ada_verify.proofs.search.tactics.tangents import by_tangent, may_be_an_optimum
+from ada_verify.proofs.search.tactics.signs import by_form
 from ada_verify.proofs.search.terms import COMPARISONS, is_elementary, names_in_use
-
-# Each of these replaces a goal by equivalent ones, so the first that applies is started at once.
-_SIMPLIFICATIONS = (
-    by_logic,
-    by_substitution,
-    by_alternatives,
-    by_whole_powers,
-    by_simpler_conditions,
-    by_pieces,
-    by_factoring,
-)
-
-# The tactics for each kind of goal, with their costs. The search turns to the cheaper ones first.
-_BESIDE_A_SIMPLIFICATION: list[tuple[float, Tactic]] = [
-    (1.5, by_arithmetic),
-    (1, by_boxes),
-    (2.5, by_change_of_variable),
-]
-_FOR_OTHER_CLAIMS: list[tuple[float, Tactic]] = [
-    (0, by_arithmetic),
-    (0, by_both_inequalities),
-    (0, by_contradiction),
-    (1, by_induction),
-]
-_FOR_CONSTRUCTS: list[tuple[float, Tactic]] = [
-    (0, by_unknowns),
-    (0, by_tail_bounds),
-    (0.2, by_induction),
-    (2, by_closed_sums),
-    (2.5, by_integral_test),
-]
-_FOR_NORMAL_FORMS: list[tuple[float, Tactic]] = [
-    (0, by_boxes),
-    (0, by_rounding),
-    (0, by_integers),
-    (0, by_inverting),
-    (0, by_monotonicity),
-    (0.35, by_special_points),
-    (0.5, by_estimates),
-    (0.5, by_change_of_variable),
-    (0.4, by_concavity),
-    (0.5, by_turning_points),
-    (0.3, by_limit),
-    (0.7, by_other_cases),
-    (1.0, by_tails),
-    (1.0, by_induction),
-]
-
-
-def plan(goal: Goal, failures: int) -> tuple[Proof | None, list[tuple[float, Tactic]]]:
-    """A simplification to start on now, if there is one, and the tactics to try later, each with its cost.
-
-    `failures` counts the simplifications that have already failed on this goal. They are skipped.
-    """
-    if not is_elementary(goal.claim):
-        proof = None if failures else constructs.simplification(goal)
-        return proof, [] if proof else _FOR_CONSTRUCTS
-    proofs = (
-        simplify(goal) for simplify in (_SIMPLIFICATIONS if goal.samples.points else _SIMPLIFICATIONS[:3])
-    )
-    for proof in islice(filter(None, proofs), failures, None):
-        if not goal.samples.points:
-            return proof, _FOR_OTHER_CLAIMS
-        return proof, _BESIDE_A_SIMPLIFICATION + [(-2.0, by_tangent)] * may_be_an_optimum(goal.claim)
-    if goal.claim.op not in COMPARISONS or not goal.samples.points:
-        return None, _FOR_OTHER_CLAIMS
-    if goal.claim.args[1].op in ("mul", "div", "pow", "neg"):
-        # A product has been split into one goal for each factor, and the other tactics work on those.
-        return None, [(0, by_arithmetic)]
-    wait = 0.3 if is_algebraic(goal.claim) else 0
-    return None, [(0, by_arithmetic), *((delay + wait, tactic) for delay, tactic in _FOR_NORMAL_FORMS)]
-
 
 # A goal counts as hard if its difficulty times the steps that it took is more than this.
 _HARD = 6
@@ -130,6 +39,8 @@ _HARD = 6
 _PRIORITY_BOOST = 0.7
 # One step in this many takes the task that is nearest to a root, however difficult its goal looks.
 _BREADTH_FIRST_EVERY = 4
+# The subgoals of a simplification lie this much deeper than their goal.
+_COST_OF_A_SIMPLIFICATION = 0.02
 
 
 @dataclass(eq=False)
@@ -145,9 +56,11 @@ class _Node:
     names: frozenset[str]
     theorem: Theorem | None = None
     is_root: bool = False
+    is_dropped: bool = False
     created_at: int = 0
     waiting: list["_Run"] = field(default_factory=list)
     needed: list[tuple[float, "_Node"]] = field(default_factory=list)
+    promising: list["_Node"] = field(default_factory=list)
 
     @property
     def is_wanted(self) -> bool:
@@ -220,6 +133,17 @@ class BestFirstSearch:
         root.is_root = False
         return root.theorem
 
+    def what_is_left(self, goal: Goal) -> Goal:
+        """The subgoal at which the most promising proof of an open goal stands.
+
+        It is found by following simplifications, and proofs that have already closed a hard subgoal.
+        """
+        node, seen = self._nodes[goal], set[_Node]()
+        while following := [each for each in node.promising if each.theorem is None and each not in seen]:
+            seen.add(node)
+            node = following[-1]
+        return node.goal
+
     @property
     def is_exhausted(self) -> bool:
         return not self._agenda
@@ -256,11 +180,12 @@ class BestFirstSearch:
         self._suspended = []
 
     def _open(self, node: _Node) -> None:
-        if not is_elementary(node.goal.claim):
+        if is_about_sequences(node.goal) or not is_elementary(node.goal.claim):
             self._expand(node)
             return
         node.theorem = at_once(node.goal)
-        if node.theorem is not None or _fails_at_samples(node.goal):
+        node.is_dropped = node.theorem is None and _fails_at_samples(node.goal)
+        if node.theorem is not None or node.is_dropped:
             return
         if (proof := by_form(node.goal)) is None:
             self._expand(node)
@@ -278,8 +203,10 @@ class BestFirstSearch:
 
         simplification, tactics = plan(node.goal, failures)
         if simplification is not None:
-            self._ready.append((_Run(node, or_else(simplification), 0.02), None))
-        for delay, tactic in tactics + self._with_lemmas * (not failures):
+            self._ready.append((_Run(node, or_else(simplification), _COST_OF_A_SIMPLIFICATION), None))
+        for delay, tactic in tactics + self._with_lemmas * (
+            not failures and not is_about_sequences(node.goal)
+        ):
             self._schedule(node, delay, partial(self._apply, node, tactic, delay))
 
     def _apply(self, node: _Node, tactic: Tactic, delay: float) -> None:
@@ -305,6 +232,7 @@ class BestFirstSearch:
                 needed = run.proof.send(node.theorem)
             node.waiting.append(run)
             run.node.needed.append((run.cost, node))
+            run.node.promising += [node] * (run.cost <= _COST_OF_A_SIMPLIFICATION and not node.is_dropped)
         except StopIteration as end:
             self._settle(run.node, end.value)
 

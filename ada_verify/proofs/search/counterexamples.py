@@ -17,7 +17,16 @@ from ada_verify.proofs.search.normal_form import normal_form
 from ada_verify.proofs.search.numeric import Ball, Point, evaluator, fraction, is_about_zero, value
 from ada_verify.proofs.search.polynomials import canonical
 from ada_verify.proofs.search.sample_points import Axis, axes, draws, edges
-from ada_verify.proofs.search.terms import COMPARISONS, ZERO, negation, parts, replace, slack, variables
+from ada_verify.proofs.search.terms import (
+    COMPARISONS,
+    ZERO,
+    conditions,
+    negation,
+    parts,
+    replace,
+    slack,
+    variables,
+)
 
 Witness = dict[Term, Term]
 
@@ -89,6 +98,8 @@ _MOST_MOVES = 6
 _MOST_SPIKES = 8
 # A golden-section search takes this many steps, which narrows its interval about 10^14 times.
 _REFINEMENTS = 70
+# The closest point is sought among those whose values' logarithms are at most this far from 0 in total.
+_FARTHEST = 40
 _GOLDEN = (3 - 5**0.5) / 2
 # A line search tries shifts of these sizes. They lie closer together near 1.
 _STEPS = [arb(10) ** (k / 2) for k in (*range(-60, -12, 4), *range(-12, 12), *range(12, 60, 3))]
@@ -206,6 +217,26 @@ class CounterexampleSearch:
 
     def exact(self, point: Point, is_good: Callable[[Point], bool]) -> Witness | None:
         return exact_point(self._axes, point, is_good)
+
+    def closest(self, points: Sequence[Point]) -> tuple[Ball, Witness, Ball] | None:
+        """The point where a comparison of the claim has the least slack relative to its sides.
+
+        This gives the relative slack, the point with as few digits as leave it about as close, and the slack.
+        """
+        required = [
+            part
+            for part in conditions(self._claim)
+            if part.op in COMPARISONS and part.free and part not in self._goal.given
+        ]
+        heights = {part: self._height(part, ZERO not in part.args) for part in required}
+        found = [(height(point), part, point) for part, height in heights.items() for point in points]
+        found = [each for each in found if 0 < each[0] < _INFINITY and _log_distance(each[2]) < _FARTHEST]
+        if not found:
+            return None
+        least, part, point = min(found, key=lambda each: each[0])
+        if (exact := self.exact(point, lambda near: bool(heights[part](near) <= 2 * least))) is None:
+            return None
+        return least, exact, value(replace(slack(part), exact))
 
     def examples(self, points: Sequence[Point]) -> Iterator[Witness]:
         """Exact points that satisfy the conditions."""

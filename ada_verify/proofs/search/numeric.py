@@ -1,5 +1,6 @@
 """The values of terms at points, as Arb balls. An undefined value is a NaN."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -10,7 +11,14 @@ from flint import arb, fmpq
 
 from ada_verify.kernel.sorts import REAL
 from ada_verify.kernel.terms import Term, fresh, head_unfolded
-from ada_verify.notation.reading.constructs import applied, binomial, factorial, integral_of, sum_between
+from ada_verify.notation.reading.constructs import (
+    applied,
+    binomial,
+    factorial,
+    integral_of,
+    product_between,
+    sum_between,
+)
 from ada_verify.proofs.search.terms import parts
 
 Ball: TypeAlias = Any
@@ -145,8 +153,8 @@ def evaluator(term: Term) -> Callable[[Point], Any]:
 def _construct(term: Term) -> Callable[[Point], Ball]:
     """The evaluator of a construct. It gives NaN for an integral, and for a sum of too many terms."""
     head, arguments = applied(term)
-    if head == sum_between:
-        return _sum(*arguments)
+    if head in (sum_between, product_between):
+        return _total(sum if head == sum_between else math.prod, *arguments)
     if head in (factorial, binomial):
         operation, operands = _factorial if head == factorial else _binomial, list(map(evaluator, arguments))
         return lambda point: operation(*(operand(point) for operand in operands))
@@ -171,7 +179,7 @@ def _binomial(n: Ball, k: Ball) -> Ball:
     return arb(0) if top is not None and 0 <= top < count else (n - count + 1).rising(count) / _factorial(k)
 
 
-def _sum(f: Term, low: Term, high: Term) -> Callable[[Point], Ball]:
+def _total(fold: Callable[..., Any], f: Term, low: Term, high: Term) -> Callable[[Point], Ball]:
     i = fresh("_i", REAL, f)
     summand, ends = evaluator(f(i)), (evaluator(low), evaluator(high))
     known: dict[tuple[int, int], Ball] = {}
@@ -182,8 +190,8 @@ def _sum(f: Term, low: Term, high: Term) -> Callable[[Point], Ball]:
         if first is None or last is None or last - first >= most:
             return _NAN
         if f.free or (first, last) not in known:
-            known[first, last] = sum(
-                (summand({**point, i.label: arb(j)}) for j in range(first, last + 1)), arb(0)
+            known[first, last] = arb(
+                fold(summand({**point, i.label: arb(j)}) for j in range(first, last + 1))
             )
         return known[first, last]
 

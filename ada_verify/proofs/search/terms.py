@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
+from ada_verify.kernel.sorts import REAL
 from ada_verify.kernel.syntax import TRUE, equal
 from ada_verify.kernel.terms import Term, as_term, fresh, function, make, variable
 
@@ -53,7 +54,7 @@ def simplest_first(term: Term) -> tuple[Any, ...]:
 
 
 def variables(*terms: Term) -> tuple[Term, ...]:
-    return tuple(map(_named, sorted({name for term in terms for name, _ in term.free})))
+    return tuple(map(_named, sorted({name for term in terms for name, sort in term.free if sort == REAL})))
 
 
 @cache

@@ -1,7 +1,7 @@
 """A statement to be judged, and what `prove` returns for it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ada_verify.common.arguments import seconds_in
 from ada_verify.kernel.terms import Term, substitute, variable
@@ -32,6 +32,7 @@ class Problem:
     """With no `timeout`, the search gets a fixed amount of counted work.
 
     `requires` must be proved first. Each says that a derived name is used where it was derived.
+    `hints` are claims to prove under the same conditions, and then to use.
     """
 
     statement: Statement
@@ -43,6 +44,8 @@ class Problem:
     uses: tuple[Assumption, ...] = ()
     lemmas: tuple[Use, ...] = ()
     requires: tuple[Assumption, ...] = ()
+    hints: tuple[Term, ...] = ()
+    expects_refutation: bool = False
 
     def __post_init__(self) -> None:
         if self.timeout is not None:
@@ -52,6 +55,13 @@ class Problem:
 Verdict = Literal["proved", "refuted", "undecided", "conditional", "assumed"]
 
 
+class ClosestPoint(NamedTuple):
+    """Where a claim came nearest to failing, and by how much its greater side exceeded the other there."""
+
+    point: dict[str, str]
+    margin: str
+
+
 @dataclass(frozen=True)
 class ProveResult:
     """The verdict on one statement.
@@ -59,6 +69,7 @@ class ProveResult:
     `witness` gives each variable an exact value at which a refuted statement fails. `reason` says how it
     fails there, or why the statement is undecided. Only a file of statements can give the verdicts
     "assumed", for what its author vouches for, and "conditional", for what `rests_on` such statements.
+    An undecided result may have the `subgoal` at which the search stopped, and the `closest` point.
     """
 
     verdict: Verdict
@@ -69,9 +80,23 @@ class ProveResult:
     name: str = ""
     title: str = ""
     source: str = ""
+    subgoal: str | None = None
+    closest: ClosestPoint | None = None
+    expects_refutation: bool = False
+
+    @property
+    def leads(self) -> list[str]:
+        """What may help to decide the statement, as lines of text."""
+        lines = [f"left to show: {self.subgoal}"] if self.subgoal else []
+        if self.closest:
+            where = ", ".join(f"{name} = {value}" for name, value in self.closest.point.items())
+            lines.append(f"closest at {where}, where it holds by {self.closest.margin}")
+        return lines
 
     @property
     def ok(self) -> bool:
+        if self.expects_refutation:
+            return self.verdict == "refuted"
         return self.verdict in ("proved", "conditional", "assumed")
 
     def to_json(self) -> dict[str, Any]:
@@ -81,6 +106,8 @@ class ProveResult:
             "given": [condition.text for condition in self.outline.given],
             "witness": self.witness,
             "reason": self.reason,
+            "subgoal": self.subgoal,
+            "closest": self.closest and self.closest._asdict(),
             "steps": [
                 {
                     "shows": " and ".join(part.text for part in step.shows),
@@ -115,6 +142,7 @@ class ProveResult:
             )
         if self.reason:
             lines.append(f"  {self.reason}")
+        lines += [f"  {line}" for line in self.leads]
         for number, step in enumerate(document["steps"], start=1):
             where = f"   where {', '.join(step['where'])}" if step["where"] else ""
             why = step["why"].replace("; for ", ";\n       for ")  # Each piece of an integral gets a line.
@@ -241,6 +269,5 @@ def bare(problem: Problem, verdict: Verdict, reason: str = "") -> ProveResult:
     statement = problem.statement
     given, shows = tuple(map(Math.of, statement.given)), (Math.of(statement.conclusion),)
     outline = Outline(problem.title or problem.name, given, shows, steps=(), inferences=0)
-    return ProveResult(
-        verdict, outline, reason=reason, name=problem.name, title=problem.title, source=problem.source
-    )
+    named = ProveResult(verdict, outline, name=problem.name, title=problem.title, source=problem.source)
+    return replace(named, reason=reason, expects_refutation=problem.expects_refutation)

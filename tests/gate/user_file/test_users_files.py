@@ -256,6 +256,14 @@ TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
         (MECHANISM + AUDIT + 'kl = "m-rho"', "unknown name 'm-rho'"),
         (OPTIMUM + AUDIT + 'kl = "best(k + 1)"', "takes no argument"),
         (statement("a\nb  proved", "1 < 0"), "control character"),
+        (
+            statement("a", "x > 0", expect="refuted") + statement("b", "x > 1", uses="a"),
+            "expected to be refuted",
+        ),
+        (statement("a", "x > 0", expect="false"), "expect: Input should be 'proved' or 'refuted'"),
+        (statement("a", "x > 0", assumed=True, hints="x > 1"), "has no hints"),
+        (statement("a", "x > 0", hints="x >"), "cannot read 'x >'"),
+        ('[[statement]]\nname = "a"\nclaim = "x \\le 1"', "single quotes"),
         (AUDIT + 'kl = "k*c"', "c has no value"),
         (AUDIT + "kl = 1\nclals = 1", "unknown key 'clals'"),
     ],
@@ -273,6 +281,48 @@ def test_an_audit_table_overwrites_only_a_saved_audit(tmp_path):
         UsersFile(tmp_path / "paper.toml")
     save(tmp_path / "package.json", "tables", Target("laplace"), None, {})
     assert UsersFile(tmp_path / "paper.toml").file.code_tables[0].name == "audit-1"
+
+
+def test_a_known_counterexample_is_green_only_while_it_is_one(checked):
+    claims = checked(
+        statement("slip", "x^2 >= x", expect="refuted") + statement("mended", "x^2 >= 0", expect="refuted")
+    )
+    assert [(claim.verdict, claim.ok) for claim in claims.values()] == [("refuted", True), ("proved", False)]
+    assert claims["slip"].witness
+    assert claims["mended"].detail == "it was expected to be refuted"
+
+
+def test_a_hint_is_proved_and_then_used(checked, tmp_path):
+    claims = checked(
+        statement("hinted", "exp(x^2) + exp(y) >= 2 + y", hints=["exp(t) >= 1 + t"])
+        + statement("misled", "x^2 >= 0", hints=["x >= 0"])
+        + statement("false", "x^2 >= x", hints=["x^2 >= 0"])
+        + statement("later", "exp(x^2) + exp(3) >= 5", uses=["hinted(y = 3)"])
+    )
+    assert [each.verdict for each in claims.values()] == ["proved", "undecided", "refuted", "proved"]
+    assert claims["misled"].detail.startswith("the hint x >= 0 is refuted at x = -")
+    steps = judge.judge_here(UsersFile(tmp_path / "paper.toml").file.problems[0], 1).outline.steps
+    assert "by hint 1 at t = y" in [step.why for step in steps]
+
+
+@slow
+def test_sequences_in_lemmas_hints_and_assumptions(checked):
+    keys = {"given": ["0 <= eps_i <= 1", "k >= 1"], "integer": "k"}
+    total, squares = (f"sum({term}, i, 1, k)" for term in ("eps_i", "eps_i^2"))
+    claims = checked(
+        statement("cited", f"loss <= {squares}", assumed=True, **keys)
+        + statement("lemma", f"{squares} <= {total}", hints=["eps_i^2 <= eps_i"], **keys)
+        + statement("main", f"loss <= {total}", uses=["cited", "lemma"], **keys)
+        + statement("too-much", f"loss <= {total}/2", uses=["cited"], **keys)
+        + statement("wrong", f"{total} <= 1", assumed=True, **keys)
+    )
+    assert [claim.verdict for claim in claims.values()] == [
+        "assumed",
+        "proved",
+        "conditional",
+        "refuted",
+        "refuted",
+    ]
 
 
 TOP = """

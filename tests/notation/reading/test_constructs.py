@@ -42,7 +42,7 @@ def test_the_new_names_are_still_variables(written, meaning):
 @pytest.mark.parametrize(
     ("written", "message"),
     [
-        ("product(i, i, 1, n) > 0", r"product\(...\) is not supported"),
+        ("product(i, i, 1, n) > 0", "did you mean 'prod'"),
         ("E[X for X ~ Poisson(r)] > 0", r"Poisson\(...\) is not supported"),
         ("KL(Poisson(a), Poisson(b)) > 0", r"Poisson\(...\) is not supported"),
         ("Var[X for X ~ Normal(0, 1)] > 0", "Var.* is not supported"),

@@ -27,6 +27,8 @@ OPERATIONS = {
     "apply": operator.call,
     "sum": lambda n, f: sum(map(f, range(math.ceil(n)))),
     "iterate": lambda n, start, step: reduce(lambda value, i: step(i)(value), range(int(n)), start),
+    "implies": lambda premise, claim: claim or not premise,
+    "forall": lambda holds: all(holds(quarters / 4) for quarters in range(-20, 20)),
     "normal": lambda mean, sd: (mean, sd),
 }
 # Every kink and jump of the integrands below is at one of these points.
@@ -71,6 +73,8 @@ def value(written):
         ("binomial(2, 3)", 0),
         ("sum(i^2, i, -2, 3)", 19),
         ("sum(i, i, 3, 3) + sum(i, i, 3, 2) + sum(i, i, 3, -2)", 3),
+        ("prod(i + 3, i, -1, 2)", 120),
+        ("prod(1/(i - 4), i, 2, 3) + prod(i, i, 3, 2) + prod(i, i, 3, -2)", 2.5),
         ("integral(x^2, x, 1, 3)", 26 / 3),
         ("integral(x^2, x, 3, 1)", -26 / 3),
         ("integral(exp(-x), x, 1, inf)", 1 / math.e),
@@ -105,6 +109,7 @@ def test_the_value(written, expected):
     [
         "sum(i, i, 1/2, 5/2)",
         "sum(i, i, 1, 5/2)",
+        *(f"prod(i, i, {ends})" for ends in ("1/2, 5/2", "1, 5/2", "1/2, 2")),
         "sum(i, i, 1/2, 2)",
         *(
             f"E[1 for X ~ {law}]"
@@ -123,6 +128,13 @@ def test_the_value(written, expected):
 def test_what_has_no_value_divides_by_zero(written):
     with pytest.raises(ZeroDivisionError):
         value(written)
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"), [("i in Z and 1 <= i <= 3", True), ("i > 1", False), ("i < 3", False)]
+)
+def test_a_condition_on_every_index_is_one_on_each_integer_in_range(condition, holds):
+    assert run(parse(f"all({condition}, i, 1, 3)").term) == holds
 
 
 def test_the_arguments_of_a_construct_come_in_order():

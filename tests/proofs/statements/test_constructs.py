@@ -52,6 +52,12 @@ def twins(line, *marks):
         twins("sum(1/i, i, 1, k) <= {1|0.999} + log(k); k >= 1; int k"),
         twins("sum(exp(i*t)*d, i, 0, k - 1) <= k*exp((k - {1|1.01})*t)*d; k >= 1; t >= 0; d >= 0; int k"),
         twins("sum(r^i, i, 0, n) = (1 - r^(n + {1|2}))/(1 - r); r != 1; n >= 0; int n"),
+        twins("sum(binomial(2, i)*i^2, i, 0, n) = 6; n >= {2|1}; int n"),
+        twins("prod(1 - 1/i^2, i, 2, 9) {=|<} 5/9"),
+        twins(
+            "E[1/(X + 1) for X ~ Binomial(m, p)] <= {1|0.999}/((m + 1)*p); 0 < p <= 1; m >= 0; int m", slow
+        ),
+        twins(" + ".join(f"x^{power}" for power in range(2, 80, 2)) + " {+|-} x^80 >= 0", slow),
         twins("n! >= {e|2.72}*(n/e)^n; n >= 1; int n"),
         twins("binomial(n + 1, k + 1) = binomial(n, k) + binomial(n, k + {1|2}); 0 <= k < n; int n; int k"),
         twins("E[(X - n*p)^2 for X ~ Binomial(n, p)] = n*p*(1 - p{|^2}); 0 <= p <= 1; n >= 0; int n", slow),

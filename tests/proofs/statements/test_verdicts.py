@@ -109,6 +109,20 @@ def test_misleading_samples_cannot_make_a_proof(line, monkeypatch):
     assert judged(line, rounds=1).verdict == "undecided"
 
 
+def test_undecided_shows_the_part_that_is_left_and_where_it_comes_closest():
+    result = judged("x >= 1 and (-1)^n*x <= 2*x + (x - 3)^2; x >= 1; n >= 0; int n", rounds=1)
+    document = result.to_json()
+    assert result.verdict == "undecided"
+    assert "(-1)^n" in document["subgoal"]
+    assert " and " not in document["subgoal"]
+    x, n = (Fraction(document["closest"]["point"][name]) for name in "xn")
+    assert float(document["closest"]["margin"]) == pytest.approx(
+        2 * x + (x - 3) ** 2 - (-1) ** n * x, rel=0.01
+    )
+    assert 2 < x < 4
+    assert "left to show: " in str(result)
+
+
 fuzz = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "prove_fuzz.py"))
 
 

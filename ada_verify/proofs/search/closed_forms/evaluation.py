@@ -9,7 +9,13 @@ from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import all_of, equal, integer, natural
 from ada_verify.kernel.terms import Term
 from ada_verify.notation import text
-from ada_verify.notation.reading.constructs import UNDEFINED, applied, integral_of, sum_between
+from ada_verify.notation.reading.constructs import (
+    UNDEFINED,
+    applied,
+    integral_of,
+    product_between,
+    sum_between,
+)
 from ada_verify.proofs.rules.counting_laws import definition, linearly, sum_empty
 from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.closed_forms import summation
@@ -142,10 +148,11 @@ class Evaluation:
 
     def _counted(self, term: Term) -> Equation:
         head, arguments = applied(term)
-        counts = arguments[1:] if head == sum_between else arguments
+        has_range = head in (sum_between, product_between)
+        counts = arguments[1:] if has_range else arguments
         if (simpler := self._parts(term, tuple(counts))).changes:
             return simpler.then(self.of)
-        self._require(all_of(*map(integer, counts)) if head == sum_between else natural(counts[-1]))
+        self._require(all_of(*map(integer, counts)) if has_range else natural(counts[-1]))
         if (short := summation.written_out(term)).changes:
             return short.then(self.of)
         if head != sum_between:

@@ -32,7 +32,7 @@ class Exponent(NamedTuple):
     linear: Term
 
 
-def _summands(term: Term, samples: Samples) -> list[tuple[Fraction, Powers]]:
+def summands_of(term: Term, samples: Samples) -> list[tuple[Fraction, Powers]]:
     """Each monomial of the normal form's numerator, over the factors of its denominator."""
     form = normal_form(term, samples).right
     if form == ZERO or monomials(form):
@@ -56,7 +56,7 @@ def exponential_polynomial(
     """The coefficient of each x^k exp(exponent) in the term, and the sum of what has no such form."""
     found: dict[Exponent, dict[int, Term]] = defaultdict(lambda: defaultdict(lambda: ZERO))
     rest = ZERO
-    for weight, powers in _summands(term, samples):
+    for weight, powers in summands_of(term, samples):
         moving = [(factor, k) for factor, k in powers if factor.mentions(x)]
         exponent, degree = coefficients(_exponent(moving), x), dict(moving).get(x, 0)
         is_quadratic = max(exponent, default=3) <= 2 and not any(c.mentions(x) for c in exponent.values())
@@ -74,9 +74,9 @@ def exponential_polynomial(
 def tidied(term: Term, samples: Samples) -> Term:
     """The shortest of a few ways to write the term's normal form."""
     with suppress(KernelError):
-        summands = _summands(term, samples)
+        terms = summands_of(term, samples)
         grouped: dict[tuple[tuple[Term, int], ...], Term] = defaultdict(lambda: ZERO)
-        for weight, powers in summands:
+        for weight, powers in terms:
             key = tuple((atom, k) for atom, k in powers if atom.op in ("exp", "log", "Phi", "apply"))
             grouped[key] += product([power for power in powers if power not in key], weight)
         collected = [
@@ -84,7 +84,7 @@ def tidied(term: Term, samples: Samples) -> Term:
             for key, c in grouped.items()
             for weight, powers in [oriented_factors(c, samples)]
         ]
-        ways = [_written(way, samples) for way in (summands, collected)]
+        ways = [_written(way, samples) for way in (terms, collected)]
         weight, powers = oriented_factors(normal_form(term, samples).right, samples)
         if len(powers) > 1 or any(k != 1 for _, k in powers):
             ways.append(_written([(weight, powers)], samples))

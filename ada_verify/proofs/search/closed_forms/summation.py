@@ -10,15 +10,16 @@ from ada_verify.kernel.syntax import equal, exp, fn, integer
 from ada_verify.kernel.terms import Term, fresh, substitute
 from ada_verify.kernel.theorem import Theorem, transitivity
 from ada_verify.notation import sentence
-from ada_verify.notation.reading.constructs import applied, binomial, factorial, sum_between
-from ada_verify.proofs.rules import counting_laws
-from ada_verify.proofs.rules.binomial_theorem import binomial_moment, weight
+from ada_verify.notation.reading.constructs import applied, binomial, factorial, product_between, sum_between
+from ada_verify.proofs.rules import counting_laws, sequence_laws
+from ada_verify.proofs.rules.binomial_theorem import binomial_moment, reciprocal_moment, weight
 from ada_verify.proofs.rules.logic import ProofError, where
 from ada_verify.proofs.rules.rewriting import replaced
 from ada_verify.proofs.search.closed_forms.antiderivatives import require_divisors, signed_variables
 from ada_verify.proofs.search.closed_forms.expansions import exponential_polynomial, tidied
 from ada_verify.proofs.search.equations import Equation, unchanged
 from ada_verify.proofs.search.goals import Goal, Proof, Undetermined, detach
+from ada_verify.proofs.search.normal_form import normal_form
 from ada_verify.proofs.search.numeric import MOST_TERMS
 from ada_verify.proofs.search.polynomials import canonical, constant, is_rational_operation
 from ada_verify.proofs.search.sample_points import POSITIVE, Samples
@@ -31,6 +32,7 @@ from ada_verify.proofs.search.terms import (
     negation,
     parts,
     slack,
+    trichotomy,
 )
 
 # The binomial theorem is used for polynomials in the index up to this degree.
@@ -50,7 +52,7 @@ def _folded(term: Term) -> Equation:
 
 @cache
 def written_out(term: Term) -> Equation:
-    """Write out a factorial, binomial coefficient or sum with a small constant count. Leave any other."""
+    """Write out a factorial, binomial coefficient, sum or product, if its count is a small constant."""
     head, arguments = applied(term)
     if head == sum_between:
         f, low, high = arguments
@@ -62,6 +64,8 @@ def written_out(term: Term) -> Equation:
         return _split(f, low, canonical(low + extra // 2), high).then(
             lambda halves: _each(halves, written_out)
         )
+    if head == product_between:
+        return _product_written_out(term, *arguments)
     *top, count = arguments
     if (times := whole_constant(count)) is None or not 0 <= times <= MOST_TERMS:
         return unchanged(term)
@@ -75,13 +79,22 @@ def written_out(term: Term) -> Equation:
     )
 
 
+def _product_written_out(term: Term, f: Term, low: Term, high: Term) -> Equation:
+    if (extra := whole_constant(high - low)) is None or extra >= MOST_TERMS:
+        return unchanged(term)
+    if extra < 0:
+        return Equation.by_counting(sequence_laws.product_empty(), f=f, a=low, b=high)
+    step = Equation.by_counting(sequence_laws.product_next(), f=f, a=low, b=canonical(high - 1), c=high)
+    return step.then(lambda longer: _each(longer, written_out))
+
+
 def _each(term: Term, change: Callable[[Term], Equation]) -> Equation:
     return Equation.inside(
         term, {part: change(part) for part in constructs_in(term) if applied(part)[0] in COUNTED}
     )
 
 
-COUNTED = (sum_between, factorial, binomial)
+COUNTED = (sum_between, product_between, factorial, binomial)
 
 
 def _split(f: Term, low: Term, middle: Term, high: Term) -> Equation:
@@ -150,7 +163,10 @@ def by_binomial_theorem(series: FiniteSum, samples: Samples) -> Equation | None:
     if (found := series.binomial_weight()) is None or (series.low, series.high) != (ZERO, found[0]):
         return None
     (n, x, y), i = found, series.i
-    groups, rest = exponential_polynomial(series.summand / weight(n, i, x, y), i, series.inside.samples)
+    share = series.summand / weight(n, i, x, y)
+    if not (numerator := normal_form(share * (i + 1), series.inside.samples).right).mentions(i):
+        return _by_reciprocal_moment(series, numerator, n, x, y, samples)
+    groups, rest = exponential_polynomial(share, i, series.inside.samples)
     if rest != ZERO or any(e.quadratic != ZERO or max(p) > _HIGHEST_MOMENT for e, p in groups.items()):
         return None
     moments: list[tuple[Term, Theorem]] = []
@@ -158,8 +174,8 @@ def by_binomial_theorem(series: FiniteSum, samples: Samples) -> Equation | None:
         tilted = x * exp(t)
         total = tidied(tilted + y, samples)
         for degree, coefficient in polynomial.items():
-            share = {"r": tidied(tilted / total, samples)} if degree else {}
-            law = where(binomial_moment(degree), n=n, x=x, y=y, t=t, u=tilted, s=total, **share)
+            chance = {"r": tidied(tilted / total, samples)} if degree else {}
+            law = where(binomial_moment(degree), n=n, x=x, y=y, t=t, u=tilted, s=total, **chance)
             moments.append((coefficient, law))
 
     def combined(side: int) -> Term:
@@ -173,6 +189,22 @@ def by_binomial_theorem(series: FiniteSum, samples: Samples) -> Equation | None:
         return transitivity(spread, replaced(combined(0), *values))
 
     return Equation(series.term, combined(1), argument, ("by the binomial theorem",))
+
+
+def _by_reciprocal_moment(
+    series: FiniteSum, c: Term, n: Term, x: Term, y: Term, samples: Samples
+) -> Equation:
+    """For a sum of binomial(n, i) x^i y^(n - i) c/(i + 1)."""
+    if not samples.defines(1 / x):
+        raise Undetermined(x, trichotomy(x))
+    law = where(reciprocal_moment(), n=n, x=x, y=y, s=tidied(x + y, samples))
+    whole, value = law.conclusion.args[1].args
+
+    def argument(goal: Goal) -> Proof:
+        spread = yield from detach(goal, counting_laws.termwise(equal(series.term, c * whole), ZERO, n))
+        return transitivity(spread, replaced(c * whole, (yield from detach(goal, law))))
+
+    return Equation(series.term, c * value, argument, ("by the binomial theorem with one more factor",))
 
 
 def telescoped(series: FiniteSum, samples: Samples) -> Equation:
@@ -202,7 +234,15 @@ def aligned(claim: Term, samples: Samples) -> Equation:
     The same is done for sums and binomial coefficients.
     """
     equation = _each(claim, lambda term: _by_factorials(term, samples)).then(lambda t: _each(t, written_out))
-    return equation.then(_with_factorials_aligned).then(lambda t: _with_sums_aligned(t, samples))
+    equation = equation.then(_with_factorials_aligned).then(lambda t: _with_sums_aligned(t, samples))
+    return equation.then(lambda t: _each(t, lambda term: _if_it_vanishes(term, samples)))
+
+
+def _if_it_vanishes(term: Term, samples: Samples) -> Equation:
+    """A term that was split off a sum may hold a binomial coefficient that is 0."""
+    head, arguments = applied(term)
+    is_beyond = head == binomial and samples.allow(arguments[1] >= arguments[0] + 1)
+    return _by_factorials(term, samples) if is_beyond else unchanged(term)
 
 
 def _by_factorials(term: Term, samples: Samples) -> Equation:

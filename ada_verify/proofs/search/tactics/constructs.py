@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, fn, implies, integer
-from ada_verify.kernel.terms import Term, fresh
+from ada_verify.kernel.terms import Term, fresh, natural_number
 from ada_verify.kernel.theorem import (
     Theorem,
     assume,
@@ -22,6 +23,7 @@ from ada_verify.notation.reading.constructs import applied, factorial, sum_betwe
 from ada_verify.proofs.rules.counting_laws import factorial_is_positive, integer_gap, with_integers
 from ada_verify.proofs.rules.logic import both, conjuncts, where
 from ada_verify.proofs.rules.rewriting import replaced
+from ada_verify.proofs.rules.sequence_laws import power_of_sum
 from ada_verify.proofs.search.closed_forms import summation
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation, resolved
 from ada_verify.proofs.search.closed_forms.expansions import tidying
@@ -56,6 +58,9 @@ from ada_verify.proofs.search.terms import (
     replace,
     unused_variable,
 )
+
+# A higher power than this is not written as a product of smaller ones, but with exp and log.
+_HIGHEST_SPLIT_POWER = 256
 
 
 def simplification(goal: Goal) -> Proof | None:
@@ -249,6 +254,18 @@ def _at_constructs(
             )
     theorem = modus_ponens(symmetry((yield from equation.proof(goal))), theorem)
     return remark(theorem, why)
+
+
+def by_smaller_powers(goal: Goal) -> Proof | None:
+    """Write x^80 as x^64 x^16, since the kernel multiplies out no higher power than the first."""
+    most, equations = LARGEST_EXPANDED_POWER, {}
+    for part in parts(goal.claim):
+        power = natural_number(part.args[1]) if part.op == "pow" and part.free else None
+        if power is not None and most < power <= _HIGHEST_SPLIT_POWER:
+            equations[part] = Equation.by_counting(
+                power_of_sum(), a=part.args[0], k=most, m=power - most, c=power
+            )
+    return _after(goal, Equation.inside(goal.claim, equations)) if equations else None
 
 
 def by_whole_powers(goal: Goal) -> Proof | None:

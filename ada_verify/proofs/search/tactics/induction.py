@@ -31,14 +31,14 @@ def by_induction(goal: Goal) -> Iterator[Attempt]:
         counts = [
             arguments[-1] for head, arguments in map(applied, constructs_in(goal.claim)) if head in COUNTED
         ]
-    found = [(n, start) for n in variables(*counts) if integer(n) in goal.given for start in _starts(goal, n)]
+    found = [(n, start) for n in variables(*counts) if integer(n) in goal.given for start in starts(goal, n)]
     for rank, (n, start) in enumerate(found):
         yield Attempt(0.3 * rank, _from_start(goal, n, start))
         if not start.free:
             yield Attempt(4 + rank, by_cases(goal, [equal(n, start), n >= canonical(start + 1)]))
 
 
-def _starts(goal: Goal, n: Term) -> list[Term]:
+def starts(goal: Goal, n: Term) -> list[Term]:
     found: list[Term] = []
     for bound in (bound for bound in bounds(goal, n) if bound.side == LOWER):
         if not bound.end.free and is_ordinary(value(bound.end)):

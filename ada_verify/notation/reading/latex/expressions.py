@@ -1,0 +1,260 @@
+"""The shape of a LaTeX formula: its sums, products, groups, scripts and names."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from ada_verify.errors import InputError
+from ada_verify.notation.reading.latex.symbols import starts_a_name, subscript_word, take_set, take_stem
+from ada_verify.notation.reading.latex.tokens import LatexTokens
+
+NAME = r"[^\W\d]\w*'*"
+OPENERS = {"(": "(", "[": "[", r"\{": "("}
+_BETWEEN_FORMULAS = {"<=", ">=", "<", ">", "=", "==", "!=", "and", "or", "in", "~"}
+_AROUND = {r"\lvert": ("abs", r"\rvert"), r"\lfloor": ("floor", r"\rfloor"), r"\lceil": ("ceil", r"\rceil")}
+_CLOSERS = {"", ")", "]", "}", r"\}", *(closer for _, closer in _AROUND.values())}
+_ENDS_A_PRODUCT = {*_BETWEEN_FORMULAS, *_CLOSERS, "+", "-", ",", "for", r"\|", r"\over", r"\choose"}
+
+
+class TranslatedFactor(NamedTuple):
+    """`form` decides what a factor beside it means. `indices` are those of the sums that end with it."""
+
+    text: str
+    form: Literal["name", "number", "numeric fraction", "brackets", "bars", "other"] = "other"
+    indices: frozenset[str] = frozenset()
+
+
+def mentions(text: str, index: str) -> bool:
+    """Whether the index stands in translated text that has no sum of its own over that index."""
+    return bool(re.search(rf"(?<![^\W_]){re.escape(index)}(?![^\W_])", text)) and f", {index}, " not in text
+
+
+class LatexReader(ABC):
+    """Each method takes some tokens, and gives their plain text."""
+
+    def __init__(self, tokens: LatexTokens, names: Collection[str]) -> None:
+        self._tokens, self._names = tokens, names
+        # These say whether a bar would close an absolute value here, and whether dx would end an integral.
+        self._in_bars = self._in_integral = False
+        # This is the variable of the integral that is being read, once its dx has been met.
+        self._differential: str | None = None
+
+    @abstractmethod
+    def _operator(self) -> TranslatedFactor | None:
+        """A function, a fraction, a sum or the like, if one comes next."""
+
+    @abstractmethod
+    def _quantified(self, claims: list[str]) -> list[str]:
+        """The claims under the range that follows the word "for"."""
+
+    def formula(self) -> str:
+        """Everything up to the next closing bracket."""
+        tokens, items = self._tokens, [self._relations()]
+        if tokens.peek().text in (r"\over", r"\choose"):
+            template = "(({})/({}))" if tokens.take().text == r"\over" else "binomial({}, {})"
+            return template.format(items[0], self._relations())
+        while not self._is_closed():
+            if tokens.skip("for"):
+                items = self._quantified([item for item in items if item.strip()])
+                continue
+            if tokens.expect(",", r"\|") != "," and not re.search(r"^[A-Z]\w\w+\(", items[-1].strip()):
+                raise InputError("a norm is not supported; for an absolute value, write |x|")
+            # The reader must still see whether a comma stood between two digits, as in 1,000.
+            items.append(" " * (tokens.peek().gap != "none") + self._relations())
+        return ",".join(items)
+
+    def _relations(self) -> str:
+        tokens, done = self._tokens, self._terms()
+        while (token := tokens.peek()).text in _BETWEEN_FORMULAS and not self._is_closed():
+            tokens.take()
+            if token.text == "!=" and token.kind == "symbol" and token.gap == "none":
+                raise InputError(r"!= is ambiguous in LaTeX; write \ne, or ! = with a space")
+            if token.text == "in" and tokens.peek().text == r"\{":
+                raise InputError("a finite set is not supported; join equations with 'or'")
+            is_set = token.text == "in" and tokens.skip(r"\mathbb")
+            done += f" {token.text} {take_set(tokens) if is_set else self._terms()}"
+        return done
+
+    def _terms(self) -> str:
+        """Products that are added or subtracted. A sum's body ends at the first such sign."""
+        tokens, done, indices = self._tokens, "", set[str]()
+        while self._starts_a_term() or (not done and tokens.peek().text == "|"):
+            sign = f" {tokens.take().text} " if done else ""
+            term = self._product()
+            for index in sorted(index for index in indices if mentions(term.text, index)):
+                raise InputError(f"it is unclear how far the sum over {index} reaches; bracket its body")
+            done, indices = done + sign + term.text, indices | term.indices
+        return done
+
+    def _starts_a_term(self) -> bool:
+        return self._goes_on() or (self._tokens.peek().text in ("+", "-") and not self._is_closed())
+
+    def _is_closed(self) -> bool:
+        text = self._tokens.peek().text
+        is_at_dx = self._in_integral and (self._differential is not None or self._looks_like_dx())
+        return text in _CLOSERS or (text == "|" and self._in_bars) or is_at_dx
+
+    def _goes_on(self) -> bool:
+        """Whether the product that is being read has another factor."""
+        return self._tokens.peek().text not in _ENDS_A_PRODUCT and not self._is_closed()
+
+    def _looks_like_dx(self) -> bool:
+        token, following = self._tokens.peek(), self._tokens.peek(1)
+        if token.text == "d":
+            return starts_a_name(following) and (following.gap != "space" or token.kind == "word")
+        return token.kind == "letters" and re.fullmatch(r"(d\w)+", token.text) is not None
+
+    def _product(self, *, index: str | None = None) -> TranslatedFactor:
+        """If this is the body of a product over `index`, each further factor must mention that."""
+        tokens, last = self._tokens, self._factor()
+        done, sign = last.text, ""
+        while self._goes_on():
+            gap, is_divisor = tokens.peek().gap, sign == "/"
+            sign = tokens.take().text if tokens.peek().text in ("*", "/") else ""
+            factor = self._factor()
+            if index is not None and (factor.indices or not mentions(factor.text, index)):
+                raise InputError(f"it is unclear how far the product over {index} reaches; bracket its body")
+            done += (sign or (" " if is_divisor else _implied_sign(last, factor, gap))) + factor.text
+            last = factor
+        return TranslatedFactor(done, indices=last.indices)
+
+    def _factor(self) -> TranslatedFactor:
+        tokens = self._tokens
+        if tokens.peek().text in ("+", "-"):
+            sign, factor = tokens.take().text, self._factor()
+            return factor._replace(text=sign + factor.text)
+        factor = self._primary()
+        if tokens.skip("^"):
+            form = factor.form if factor.form in ("name", "bars") else "other"
+            factor = TranslatedFactor(f"{factor.text}^({self._script()})", form)
+        while tokens.skip("!"):
+            factor = TranslatedFactor(f"{factor.text}!")
+        return factor
+
+    def _primary(self) -> TranslatedFactor:
+        tokens, token = self._tokens, self._tokens.peek()
+        if operator := self._operator():
+            return operator
+        if self._in_integral and token.kind == "letters" and (found := re.search(r"(?<=.)d.?$", token.text)):
+            tokens.split(found.start())
+        if starts_a_name(token) and token.text not in _ENDS_A_PRODUCT:
+            return TranslatedFactor(self._name(), "name")
+        text = tokens.take().text
+        if token.kind == "number":
+            return TranslatedFactor(text, "number")
+        if text in OPENERS:
+            inner, closer = self._enclosed(text)
+            if text == r"\{" and re.fullmatch(NAME, inner):
+                raise InputError(f"{{{inner}}} is ambiguous; a fractional part is {inner} - floor({inner})")
+            return TranslatedFactor(OPENERS[text] + inner + closer, "brackets")
+        if text == "{":
+            inner = self._group("}")
+            if re.fullmatch(NAME, inner):
+                return TranslatedFactor(inner, "name")
+            return TranslatedFactor(f"({inner})", "number" if inner.isdigit() else "other")
+        if text == "|":
+            return TranslatedFactor(f"|{self._group('|')}|", "bars")
+        if text in _AROUND:
+            return TranslatedFactor(f"{_AROUND[text][0]}({self._group(_AROUND[text][1])})")
+        raise InputError(f"{text} is not supported" if token.kind == "command" else f"unexpected {text!r}")
+
+    def _group(self, closer: str, *, may_hold_dx: bool = False) -> str:
+        """What stands before the closer. The opener has been taken."""
+        inner = self._inside(in_bars=closer == "|", may_hold_dx=may_hold_dx)
+        self._tokens.expect(closer)
+        return inner
+
+    def _enclosed(self, opener: str) -> tuple[str, str]:
+        """What stands in brackets, and the closer. It need not match, since they may make an interval."""
+        if opener == r"\{":
+            return self._group(r"\}"), ")"
+        return self._inside(), self._tokens.expect(")", "]")
+
+    def _inside(self, *, in_bars: bool = False, may_hold_dx: bool = False) -> str:
+        tokens, outer = self._tokens, (self._in_bars, self._in_integral)
+        self._in_bars, self._in_integral = in_bars, may_hold_dx
+        inner = self.formula()
+        if may_hold_dx and self._differential is None and self._looks_like_dx():
+            tokens.split()
+            tokens.take()
+            tokens.split()
+            inner, self._differential = inner or "1", self._name(may_have_power=False)
+        self._in_bars, self._in_integral = outer
+        return inner
+
+    def _argument(self, *, may_hold_dx: bool = False) -> str:
+        r"""A group, or a single character or command, as in \frac12."""
+        tokens = self._tokens
+        if tokens.skip("{"):
+            return self._group("}", may_hold_dx=may_hold_dx)
+        tokens.split()
+        return take_stem(tokens, self._names) if starts_a_name(tokens.peek()) else self._primary().text
+
+    def _script(self, next_scripts: tuple[str, ...] = ("_", "^")) -> str:
+        """Without braces, TeX takes one character. Where the writer may have meant more, that is refused.
+
+        A second letter is a factor if one of `next_scripts` follows it, as in a_ib_i.
+        """
+        tokens, token = self._tokens, self._tokens.peek()
+        if tokens.skip("("):
+            return self._group(")")
+        has_factor = len(token.text) == 2 and tokens.peek(1).text in next_scripts
+        has_dx = self._in_integral and token.text[1:2] == "d"
+        is_run = token.kind == "number" or (token.kind == "letters" and not (has_factor or has_dx))
+        if token.text in ("+", "-") or (is_run and len(token.text) > 1):
+            written = token.text + tokens.peek(1).text * (token.text in ("+", "-"))
+            raise InputError(f"the script {written} is ambiguous without braces; write {{{written}}}")
+        return self._argument()
+
+    def _name(self, *, may_have_power: bool = True) -> str:
+        """A name with its primes, its subscript and its power, which may come in any order."""
+        tokens = self._tokens
+        stem, primes, subscript, power = take_stem(tokens, self._names), "", "", ""
+        while True:
+            if tokens.skip("'"):
+                primes += "'"
+            elif tokens.skip(r"\starred"):
+                stem += "_star"
+            elif not subscript and tokens.skip("_"):
+                subscript = self._subscript()
+            elif may_have_power and not power and tokens.skip("^"):
+                power = f"^({self._power_of(stem)})"
+            elif re.fullmatch(r"\w*", subscript):
+                return stem + f"_{subscript}" * bool(subscript) + primes + power
+            else:
+                return f"{stem}_{primes}({subscript}){power}"
+
+    def _power_of(self, stem: str) -> str:
+        tokens, is_digit = self._tokens, self._tokens.peek().kind == "number"
+        power = self._script()
+        if stem == "e" and is_digit and tokens.peek().gap == "none" and starts_a_name(tokens.peek()):
+            raise InputError(f"e^{power} before a letter is ambiguous; put the exponent in braces")
+        if stem != "e" and re.fullmatch(r"\([^()]*\)", power):
+            raise InputError(
+                f"the exponent {power} may be an upper index; for a power, leave out its brackets"
+            )
+        return power
+
+    def _subscript(self) -> str:
+        tokens, token = self._tokens, self._tokens.peek()
+        is_whole = token.text in ("{", "min", "max") or (token.kind == "letters" and len(token.text) > 3)
+        if is_whole and (word := subscript_word(tokens.braced())):
+            tokens.take_braced()
+            return word
+        return self._script(next_scripts=("_",))
+
+
+def _implied_sign(left: TranslatedFactor, right: TranslatedFactor, gap: str) -> str:
+    """What stands between two factors that are side by side. Without a *, the reader judges the product."""
+    if gap == "wide":
+        raise InputError(
+            r"a gap such as \quad stands between two factors; give conditions apart from the claim"
+        )
+    if (left.form, right.form) == ("number", "numeric fraction"):
+        raise InputError(r"a number before a fraction of numbers is ambiguous; write + or \cdot between them")
+    if right.form == "number" and left.form in ("name", "number") and "^" not in left.text:
+        raise InputError(f"no operator between {left.text!r} and {right.text!r}")
+    if "bars" in (left.form, right.form):
+        return " "
+    return "" if (left.form, right.form) == ("name", "brackets") and gap != "space" else "*"

@@ -1,0 +1,194 @@
+"""LaTeX's functions, fractions, sums, products, integrals and means, and the translation as a whole."""
+
+import re
+from collections.abc import Callable, Collection
+
+from ada_verify.errors import InputError
+from ada_verify.notation.reading import functions
+from ada_verify.notation.reading.latex.expressions import (
+    NAME,
+    OPENERS,
+    LatexReader,
+    TranslatedFactor,
+    mentions,
+)
+from ada_verify.notation.reading.latex.symbols import starts_a_name
+from ada_verify.notation.reading.latex.tokens import LatexTokens
+
+_END = r"[^=<>,]+"
+# The ways to give a whole range below a sum. The integers from 1 to n are [n].
+_RANGES = [
+    rf"(?P<low>{_END}) <= (?P<index>{NAME}) <= (?P<high>{_END})",
+    rf"(?P<index>{NAME}) in \[(?P<high>{_END})\]",
+    rf"(?P<index>{NAME}) >= (?P<low>{_END})",
+    rf"(?P<index>{NAME}) in (?P<integers>Z)",
+]
+
+
+def from_latex(text: str, names: Collection[str] = ()) -> str:
+    """`names` are known from elsewhere. Each is read as one word, and Greek letters are spelt as they are."""
+    tokens = LatexTokens(text, names)
+    try:
+        translated = _Translation(tokens, names).formula()
+    except RecursionError:
+        raise InputError("its groups and brackets go too deep") from None
+    if tokens.peek().kind != "end":
+        raise InputError(f"{tokens.peek().text} closes what was not opened")
+    return translated
+
+
+def _function_named(text: str) -> str | None:
+    """phi may as well be a variable, so it is read as a name, and the reader decides."""
+    name = text.removeprefix("\\")
+    return name if name in functions.NAMES and name != "phi" else None
+
+
+class _Translation(LatexReader):
+    def _operator(self) -> TranslatedFactor | None:
+        tokens, text = self._tokens, self._tokens.peek().text
+        if tokens.skip(r"\sum", r"\prod"):
+            return self._sum(text[1:])
+        if tokens.skip(r"\frac"):
+            return self._fraction()
+        if tokens.skip(r"\binom"):
+            return TranslatedFactor(f"binomial({self._argument()}, {self._argument()})")
+        readers: dict[str, Callable[[], str]] = {
+            r"\int": self._integral,
+            r"\sqrt": self._root,
+            r"\infty": lambda: "inf",
+            r"\Pr": lambda: self._mean("P"),
+            **dict.fromkeys([r"\mathbb", r"\mathbf", r"\mathcal"], lambda: self._special_letter(text)),
+        }
+        if text not in readers and not _function_named(text):
+            return None
+        tokens.take()
+        return TranslatedFactor(readers[text]() if text in readers else self._function(text.lstrip("\\")))
+
+    def _fraction(self) -> TranslatedFactor:
+        top, bottom = self._argument(may_hold_dx=self._in_integral), self._argument()
+        if re.match(r"d(\*|\^|$)", top) and re.fullmatch(rf"d\*{NAME}(\^.*)?", bottom):
+            raise InputError(
+                "a derivative is not supported; if d is a variable, write it after the other factor"
+            )
+        form = "numeric fraction" if (top + bottom).isdigit() else "other"
+        return TranslatedFactor(f"(({top})/({bottom}))", form)  # type: ignore[arg-type]
+
+    def _root(self) -> str:
+        degree = self._group("]") if self._tokens.skip("[") else None
+        radicand = self._script()
+        return f"sqrt({radicand})" if degree is None else f"(({radicand})^(1/({degree})))"
+
+    def _special_letter(self, typeface: str) -> str:
+        letter = "".join(self._tokens.take_braced())
+        if typeface != r"\mathcal" and letter in ("E", "P"):
+            return self._mean(letter)
+        if (typeface, letter) != (r"\mathcal", "N"):
+            raise InputError(f"{typeface}{{{letter}}} is not supported; give a variable a plain letter")
+        self._tokens.expect("(")
+        mean = self._terms()
+        self._tokens.expect(",")
+        variance = self._group(")")
+        square = re.fullmatch(rf"({NAME})\^\(2\)|(1)", variance)
+        return f"Normal({mean}, {(square[1] or square[2]) if square else f'sqrt({variance})'})"
+
+    def _mean(self, letter: str) -> str:
+        if not self._tokens.skip("_") or "~" not in (draw := self._argument()):
+            raise InputError(
+                r"a mean or a probability needs its distribution, as in \mathbb{E}_{X \sim D}[X]"
+            )
+        return f"{letter}[{self._enclosed(self._tokens.expect('[', *OPENERS))[0]} for {draw}]"
+
+    def _function(self, name: str) -> str:
+        tokens = self._tokens
+        base = self._script() if name == "log" and tokens.skip("_") else ""
+        if tokens.peek().text in ("_", "^"):
+            raise InputError(
+                f"a script on {name} is ambiguous or not supported; for a power, write {name}(x)^2"
+            )
+        is_bracketed = tokens.peek().text in OPENERS
+        argument = self._enclosed(tokens.take().text)[0] if is_bracketed else self._bare_argument(name)
+        return f"{name}{base}({argument})" if base in ("", "2", "10") else f"(log({argument})/log({base}))"
+
+    def _bare_argument(self, function: str) -> str:
+        r"""By custom \log 2k ends at the k, and \log x \log y at the x. There is none for \log x y."""
+        tokens, first = self._tokens, self._tokens.peek()
+        if tokens.skip("{"):
+            argument = self._group("}")
+        else:
+            argument = self._name(may_have_power=False) if self._at_variable() else self._primary().text
+        if (
+            first.kind == "number"
+            and function != "sqrt"
+            and self._at_variable()
+            and tokens.peek().gap != "space"
+        ):
+            argument += f"*{self._name(may_have_power=False)}"
+        following = tokens.peek().text
+        is_apart = (
+            first.text == "{" or following in ("*", r"\sum", r"\prod", r"\int") or _function_named(following)
+        )
+        if following in ("^", "!") or (self._goes_on() and not is_apart):
+            raise InputError(f"put the argument of {function} in brackets, as in {function}(x)")
+        return argument
+
+    def _at_variable(self) -> bool:
+        token = self._tokens.peek()
+        return starts_a_name(token) and not _function_named(token.text) and self._goes_on()
+
+    def _limits(self) -> tuple[str, str]:
+        """What stands below and above a large operator. Either may be empty."""
+        found = {"_": "", "^": ""}
+        while found.get(self._tokens.peek().text) == "":
+            mark = self._tokens.take().text
+            found[mark] = self._script()
+        return found["_"], found["^"]
+
+    def _sum(self, name: str) -> TranslatedFactor:
+        index, low, high = _range(*self._limits())
+        body = self._product(index=index if name == "prod" else None)
+        return TranslatedFactor(
+            f"{name}({body.text}, {index}, {low}, {high})", indices=body.indices | {index}
+        )
+
+    def _integral(self) -> str:
+        low, high = self._limits()
+        if not (low and high):
+            raise InputError(r"an integral needs both ends, as in \int_0^1 x \, dx")
+        is_empty = self._looks_like_dx()
+        body = self._inside(may_hold_dx=True)
+        x, self._differential = self._differential, None
+        if x is None or (self._goes_on() and (is_empty or self._looks_like_dx())):
+            raise InputError(r"an integral must end in one differential, as in \int_0^1 x \, dx")
+        return f"integral({body}, {x}, {low}, {high})"
+
+    def _quantified(self, claims: list[str]) -> list[str]:
+        r"""As in "x_i > 0 for i = 1, \dots, n". With no range, the index has that of the statement's sums."""
+        tokens = self._tokens
+        tokens.skip("all", "each", "every")
+        index = self._name(may_have_power=False)
+        if tokens.skip("~"):  # This is a mean, written as in plain text.
+            return [f"{','.join(claims)} for {index} ~ {self._terms()}"]
+        if not any(re.search(rf"_'*(\([^()]*)?{re.escape(index)}\b", claim) for claim in claims):
+            raise InputError(
+                f"'for {index}' must follow a sequence's terms; give conditions apart from the claim"
+            )
+        if tokens.skip("in"):
+            _, low, high = _range(f"{index} in {self._terms()}", "")
+        elif tokens.skip("="):
+            low = self._terms()
+            for expected in (",", "...", ","):
+                tokens.expect(expected)
+            high = self._terms()
+        else:
+            return claims
+        return [f"all({each}, {index}, {low}, {high})" if mentions(each, index) else each for each in claims]
+
+
+def _range(below: str, above: str) -> tuple[str, str, str]:
+    """The index and the two ends of a sum, from its translated limits."""
+    for form in [rf"(?P<index>{NAME}) = (?P<low>[^=<>]+)"] if above else _RANGES:
+        if found := re.fullmatch(form, below):
+            ends = found.groupdict()
+            low = "-inf" if "integers" in ends else ends.get("low", "1")
+            return ends["index"], low, above or ends.get("high", "inf")
+    raise InputError(r"a sum or a product needs its range, as in \sum_{i=1}^n")

@@ -1,0 +1,66 @@
+"""Shapes in the grammar's tree that need care: infinite ends, and what could be read in two ways."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from lark import Token, Tree
+
+from ada_verify.errors import InputError
+from ada_verify.notation.reading.names import FUNCTION_LETTERS, unknown_function
+
+INFINITE = ("inf", "infinity", "infty", "oo")
+
+
+def require_no_call(left: Any, right: Any, derived: Collection[str]) -> None:
+    """Refuse two factors side by side that look like a call: f^2(x), or a derived name before a bracket."""
+    while left.data in ("mul", "beside", "neg"):
+        left = left.children[-1]
+    head = left.children[0] if left.data == "pow" else left
+    while right.data in ("pow", "factorial"):
+        right = right.children[0]
+    if head.data != "name" or right.data != "bracketed":
+        return
+    if (name := str(head.children[0])) in derived:
+        raise InputError(
+            f"{name}(...) is ambiguous: a derived name takes no argument, and keeps its own variables; "
+            f"for a product, write {name}*(...)"
+        )
+    if left.data == "pow" and name in FUNCTION_LETTERS and right.children[0].data in ("name", "number"):
+        raise unknown_function(name)
+
+
+def ends_in_open_exponent(tree: Any) -> bool:
+    """As before the slash of x^1/2 or e^-x^2/2, whose writers seldom mean what precedence says."""
+    while tree.data in ("mul", "div", "beside", "neg"):
+        tree = tree.children[-1]
+    if tree.data != "pow":
+        return False
+    exponent = tree.children[1]
+    return bool(exponent.data == "neg" or exponent.children == ["1"])
+
+
+def is_doubly_bracketed(tree: Any) -> bool:
+    """As the exponent of x⁽ⁱ⁾ is, once its own brackets are put in those of a superscript."""
+    return [part.data for part in tree.iter_subtrees_topdown()] == ["bracketed", "bracketed", "name"]
+
+
+def shares_bounds(left: Any, right: Any) -> bool:
+    """As in "x, y > 0", or in "0 < p, q < 1", which may be two conditions or four."""
+    last = left.children[-1] if left.data == "listed" else left
+    if last.data != "chain" or right.data != "chain":
+        return bool(last.data == "name")
+    ends = last.children[0].data, last.children[-1].data, right.children[0].data
+    return ends[0] != "name" and ends[1:] == ("name", "name") and last.children[-2][0] == right.children[1][0]
+
+
+def infinity(tree: Any) -> float:
+    """inf or -inf if that is what was typed, and otherwise 0."""
+    sign, name = (-1, tree.children[0]) if tree.data == "neg" else (1, tree)
+    return sign * math.inf if name.data == "name" and name.children[0].lower() in INFINITE else 0
+
+
+def is_vacuous(left: Tree[Token], sign: str, right: Tree[Token]) -> bool:
+    """As x < inf is."""
+    low, high = (left, right) if "<" in sign else (right, left)
+    return sign[0] in "<>" and (infinity(high) > 0 or infinity(low) < 0)

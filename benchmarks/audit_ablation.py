@@ -57,7 +57,7 @@ def faults() -> Iterator[Fault]:
     tables = import_module("specimens.table_faults")
     for name, (function, words) in (tables.GROSS | tables.FURTHER).items():
         if not name.startswith(("diffprivlib", "opendp")):
-            yield Fault(name, "tables", parsed(words, function))
+            yield Fault(f"tables/{name}", "tables", parsed(words, function))
     for mechanism in runpy.run_path(str(ROOT / "examples" / "faults.py"))["TWINS"]:
         yield Fault(
             mechanism.__name__, "queries", parsed(mechanism.__doc__.splitlines()[0].split(), mechanism)

@@ -63,6 +63,9 @@ RULES = {
     "walks": Rule(f"{_SCREENING}.Screening._walk", _nothing, "tables"),
     "early-end-of-screening": Rule(f"{_SCREENING}.Screening._certain", _giving(False), "tables"),
     "stages-for-rare-outcomes": Rule("auditing.tables.neighbourhood._STAGES_FOR_RARE_OUTCOMES", (), "tables"),
+    "inner-values": Rule("auditing.tables.variants._INNER_FACTORS", (), "tables"),
+    "crossings": Rule("auditing.tables.variants.TableVariants._crossing_changes", [], "tables"),
+    "faint-steps": Rule("auditing.tables.walks._FINEST_SHIFT", 0, "tables"),
     # These choose the event.
     "two-conditions": Rule(f"{_LEARN}._first_conditions", _nothing),
     "one-sided-outcomes": Rule(f"{_LEARN}._one_sided", _giving(None)),
@@ -72,5 +75,6 @@ RULES = {
     "signed-sums": Rule(f"{_STATISTICS}._signed_sums", _nothing, "queries"),
     "sums-of-scores": Rule(f"{_STATISTICS}._score_sums", _nothing, "queries"),
     "relations": Rule(f"{_SLOTS}.relations", _nothing),
+    "sums-over-all-leaves": Rule(f"{_SLOTS}._sums_over_all", _nothing),
     "sums-over-leaves": Rule(f"{_SLOTS}._sums_over_leaves", _nothing),
 }

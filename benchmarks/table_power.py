@@ -1,6 +1,7 @@
 """What an audit of tables catches and passes: `python benchmarks/table_power.py [PART | CASE]...`.
 
-The parts are gross, further, twins and count. A function "with its own noise" ignores `rng`, as libraries do.
+The parts are gross, further, twins, count and sparse_vector. A function "with its own noise" ignores `rng`,
+as libraries do.
 """
 
 import runpy
@@ -80,8 +81,28 @@ def count(_names: list[str]) -> Iterator[bool]:
         )
 
 
+def sparse_vector(_names: list[str]) -> Iterator[bool]:
+    options = {
+        **SPECIMENS["ONE_ROW"],
+        "target": SPECIMENS["sparse_vector"],
+        "epsilon": 0.1,
+        "calls": 2_000_000,
+    }
+    for variant in (3, 4, 6):
+        results = [audit(**options, params={"variant": variant}, seed=seed) for seed in range(SEEDS)]
+        found, calls = (
+            sum(each.verdict == "violated" for each in results),
+            median(each.calls for each in results),
+        )
+        print(
+            f"sparse vector {variant}: caught on {found} of {SEEDS} seeds, median {calls:,.0f} calls",
+            flush=True,
+        )
+        yield calls <= 500_000
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (gross, further, twins, count)}
+    parts = {part.__name__: part for part in (gross, further, twins, count, sparse_vector)}
     cases = [word for word in sys.argv[1:] if word not in parts]
     chosen = [word for word in sys.argv[1:] if word in parts] or parts
     outcomes = [held for name in chosen for held in parts[name](cases)]

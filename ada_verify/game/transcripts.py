@@ -57,9 +57,13 @@ class Transcripts:
             len(self.marks), answered, refused, self.marks.size - answered - refused, self.exceptions
         )
 
+    @cached_property
+    def _positions(self) -> dict[LeafKey, int]:
+        return {column: index for index, column in enumerate(self.columns)}
+
     def column(self, column: LeafKey) -> Values:
-        if column in self.columns:
-            return self.values[:, :, self.columns.index(column)]
+        if column in self._positions:
+            return self.values[:, :, self._positions[column]]
         return np.full(self.marks.shape, 0.0 if is_fact(column) else np.nan)
 
     def rows(self, selection: slice | NDArray[np.int64]) -> "Transcripts":

@@ -80,7 +80,9 @@ class Distinguisher:
             *self.alternatives,
             *filter(None, [self.scorecard]),
         ]
-        return [measure for part in parts for _, measure in part.statistic]
+        # The alternatives share a few statistics, each of which may have thousands of terms.
+        statistics = {id(part.statistic): part.statistic for part in parts}
+        return [measure for statistic in statistics.values() for _, measure in statistic]
 
     @property
     def columns(self) -> tuple[LeafKey, ...]:

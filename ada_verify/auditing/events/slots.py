@@ -20,6 +20,14 @@ _CORRELATED = 8
 _RUNS_A_WEIGHT = 4
 # A slot clearly moves if its shift is this many standard errors.
 _CLEAR_SHIFT = 2
+# If this many slots move, they are also added with weights of 1 and -1, which few runs cannot get wrong.
+_FEWEST_FOR_SIGNS = 3
+# The leaves of an answer are also judged all together if there are at least this many.
+MANY_LEAVES = 16
+# A sum over all the leaves is proposed if it differs between the inputs by this many standard errors.
+_POOLED_ERRORS = 3
+# No projection on all slots is needed if the related ones hold this share of the squared shift.
+_CONCENTRATED = 0.9
 # Of an answer with many leaves, this many are taken for each way in which the inputs can differ.
 _LEAVES_A_CONTRAST = 2
 
@@ -85,6 +93,8 @@ class Slots:
         """Weighted sums of slots, which cancel noise that two share, or add up a leak that many share."""
         if len(self._slots) < 2:
             return
+        if not self._one_leaf:
+            yield from self._sums_over_all()
         slots = self._related()
         residuals, shifts = self._residuals.reshape(-1, len(self._slots))[:, slots], self._shifts[slots]
         covariance = residuals.T @ residuals / len(residuals)
@@ -108,6 +118,33 @@ class Slots:
         if not self._one_leaf:
             yield from self._sums_over_leaves(slots, shifts, variances + floor)
 
+    def _sums_over_all(self) -> Iterator[Statistic]:
+        """The total spread of all slots, their sum, and their projection on the shift.
+
+        These show a leak that is too thin for any one slot. They are slow to read, so each is proposed only
+        if it differs in these runs.
+        """
+        slots = np.flatnonzero(~self._missing.any(axis=(0, 1)))
+        if len(slots) < MANY_LEAVES:
+            return
+        values = (self._residuals + np.array([0.5, -0.5])[:, None, None] * self._shifts)[:, :, slots]
+        if _differ(*np.abs(values).mean(axis=2)):
+            centres, weights = self._centres[slots], self._units[slots].mean() / self._units[slots]
+            yield tuple(
+                (short(weight, 2), replace(self._read(slot), kind="spread", at=short(centre, 6)))
+                for slot, centre, weight in zip(slots, centres, weights, strict=True)
+            )
+        if len(slots) <= _MOST_RELATED:
+            return
+        # A shift that is fitted to some runs always separates them, so it is tested on the other half.
+        half = values.shape[1] // 2
+        fitted = (values[0, :half] - values[1, :half]).sum(axis=0)
+        thinly_spread = np.sort(fitted**2)[-_MOST_RELATED:].sum() < _CONCENTRATED * (fitted**2).sum()
+        if thinly_spread and _differ(*values.mean(axis=2)):
+            yield self._sum(slots, np.ones(len(slots)))
+        if thinly_spread and _differ(*(values[:, half:] @ fitted)):
+            yield self._sum(slots, self._shifts[slots])
+
     def left_out(self) -> LeftOut:
         """The varying slots among which no relation is sought, and the leaves that were not recorded."""
         unrelated = np.setdiff1d(np.arange(len(self._slots)), self._related())
@@ -118,11 +155,13 @@ class Slots:
     def _sums_over_leaves(
         self, slots: NDArray[np.intp], shifts: Values, variances: Values
     ) -> Iterator[Statistic]:
-        """Two sums over the slots that clearly move: the best for normal noise, and the best for Laplace."""
+        """Sums over the slots that clearly move: by their signs alone, for normal noise, and for Laplace."""
         differences = (self._residuals[0] - self._residuals[1])[:, slots]
         moves = np.abs(shifts) > _CLEAR_SHIFT * differences.std(axis=0) / len(differences) ** 0.5
         if moves.sum() < 2:
             return
+        if moves.sum() >= _FEWEST_FOR_SIGNS:
+            yield self._sum(slots[moves], np.sign(shifts[moves]) * self._units[slots[moves]])
         yield self._sum(slots[moves], (shifts / variances)[moves])
         terms = []
         for slot, shift, variance in zip(slots[moves], shifts[moves], variances[moves], strict=True):
@@ -169,9 +208,18 @@ class Slots:
             return replace(self._read(slot), kind="total", at=short(self._centres[slot], 4))
         return self._read(slot)
 
-    def _read(self, slot: int) -> Measure:
+    def _read(self, slot: int | np.intp) -> Measure:
         round_, index = divmod(int(self._slots[slot]), len(self._columns))
         return measure_of(self._transcripts, round_, index, int(self._decimals[index]))
+
+
+def _differ(first: Values, second: Values) -> bool:
+    """Whether a number clearly differs between the inputs, given its value in each paired run."""
+    differences = first - second
+    return (
+        len(first) > 2
+        and abs(differences.mean()) > _POOLED_ERRORS * differences.std(ddof=1) / len(first) ** 0.5
+    )
 
 
 def short(value: float, digits: int) -> float:

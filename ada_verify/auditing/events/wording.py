@@ -19,7 +19,7 @@ def describe_event(distinguisher: Distinguisher, rounds: int) -> str:
 def describe_left_out(left_out: LeftOut, rounds: int) -> Iterator[str]:
     if left_out.unrelated_example:
         example = _answers(left_out.unrelated_example, rounds)
-        yield f"{left_out.unrelated:,} numbers, such as {example}, were not searched for relations to others"
+        yield f"{left_out.unrelated:,} numbers, such as {example}, were studied only alone or in sums of all"
     if left_out.unrecorded:
         leaves = f"{left_out.unrecorded:,} leaves that seldom recurred"
         yield f"{leaves}, such as {left_out.unrecorded_example}, were not studied"

@@ -26,6 +26,8 @@ _SIZES = (20, 100, 1500)
 _FEWEST_PAIRED_RUNS = 12
 # A slot that repeats exactly under one seed depends on the input if changing that alters this many runs.
 _DIFFERING_RUNS = 16
+# If whole runs repeat exactly, this many altered ones are enough. Chance does that once in 50,000 times.
+_DIFFERING_WHOLE_RUNS = 8
 # Of the slots that do not repeat, this many with the largest shifts have their distributions compared.
 _SLOTS_TESTED = 8
 # One such comparison sees a dependence where there is none with at most this chance.
@@ -80,6 +82,8 @@ def _differs(before: Values, changed: Values, after: Values) -> bool:
     """Whether `changed` differs from both the others by more than chance. Each has a row a run."""
     repeatable = (before == after).all(axis=0)
     if ((before != changed).sum(axis=0)[repeatable] >= _DIFFERING_RUNS).any():
+        return True
+    if repeatable.all() and (before != changed).any(axis=1).sum() >= _DIFFERING_WHOLE_RUNS:
         return True
     # A mechanism with randomness of its own never repeats, so compare the distribution functions instead.
     # The Dvoretzky-Kiefer-Wolfowitz inequality says how far chance alone could move them apart.

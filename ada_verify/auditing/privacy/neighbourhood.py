@@ -131,6 +131,9 @@ class Neighbourhood(ABC, Generic[Pair]):
         """How far a candidate may be amplified."""
         return 1
 
+    def prepare_amplification(self, call_budget: CallBudget, records_changed: int) -> None:
+        """Find out whether the mechanism allows this much. If it does not, `most_records_changed` falls."""
+
     @property
     def has_threshold(self) -> bool:
         """Whether the survey found a level at which the kind of outcome changes."""

@@ -99,6 +99,8 @@ class PrivacySearch:
     def race(self, calls: float, horizon: float, leader: Candidate | None) -> list[Study]:
         """The few finds that about `calls` calls turn up. Earlier winners join at the second rung."""
         start, pace = self._call_budget.charged, self.neighbourhood.pace
+        self.neighbourhood.prepare_amplification(self._call_budget, self.records_changed)
+        self.records_changed = min(self.records_changed, self.neighbourhood.most_records_changed)
         self.neighbourhood.survey(self._call_budget, pace.survey_share * calls)
         calls -= self._call_budget.charged - start
         seeded = list(dict.fromkeys([*filter(None, [leader]), *self._favourites]))

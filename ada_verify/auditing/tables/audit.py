@@ -18,6 +18,7 @@ from ada_verify.auditing.tables.neighbourhood import (
     GivenTables,
     TableNeighbourhood,
 )
+from ada_verify.auditing.tables.one_row import OneRowTables, is_one_wide_row
 from ada_verify.auditing.tables.options import TableSetup
 from ada_verify.auditing.tables.real_records import without_showing
 from ada_verify.errors import InputError
@@ -71,9 +72,8 @@ class TableAudit(Audit):
         if setup.given:
             neighbourhood = GivenTables(setup.rules, [setup.given], bits=self.bits)
         else:
-            neighbourhood = TableNeighbourhood(setup.rules, setup.sample, bits=self.bits).hiding(
-                setup.records
-            )
+            kind = OneRowTables if is_one_wide_row(setup.rules) else TableNeighbourhood
+            neighbourhood = kind(setup.rules, setup.sample, bits=self.bits).hiding(setup.records)
         return PrivacyAudit(
             call_budget, neighbourhood, promise, budget, neighbourhood.scale / len(self.promises)
         )

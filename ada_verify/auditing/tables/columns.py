@@ -112,6 +112,14 @@ class Column:
         value = self.low + share * (self.high - self.low)
         return min(max(round(value) if self.kind == "whole" else value, self.low), self.high)
 
+    def scaled(self, cell: Cell, factor: float) -> Cell:
+        """The number at this multiple of its distance from 0 or, if the column lacks 0, from its middle."""
+        if not (self.is_numeric and isinstance(cell, int | float)):
+            return cell
+        origin = 0 if self.low <= 0 <= self.high else self.low / 2 + self.high / 2
+        value = origin + factor * (cell - origin)
+        return round(value) if self.kind == "whole" else float(f"{value:.12g}")
+
     def draw(self, rng: np.random.Generator) -> Cell:
         """A corner, or any value of the column."""
         if self.is_id or rng.random() < _CORNER_SHARE:

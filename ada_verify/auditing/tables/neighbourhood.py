@@ -1,5 +1,6 @@
 """Two tables as a pair of neighbours, for the one privacy audit."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from textwrap import wrap
@@ -11,6 +12,7 @@ from ada_verify.auditing.call_budget import CallBudget
 from ada_verify.auditing.events.distinguishers import Distinguisher
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood, Pace
 from ada_verify.auditing.schedule import open_calls
+from ada_verify.auditing.tables.columns import Column
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
 from ada_verify.auditing.tables.playing import play
 from ada_verify.auditing.tables.printing import difference_text, pair_text, rules_text
@@ -20,6 +22,7 @@ from ada_verify.auditing.tables.variants import TableVariants
 from ada_verify.game.contract import Factory
 from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Seed
+from ada_verify.targets.table_data import Cell
 
 # A default audit makes this many calls. A call of a real library takes from 1 to 100 ms.
 DEFAULT_CALLS = 40_000
@@ -83,7 +86,8 @@ class GivenTables(Neighbourhood[TablePair]):
         seed: Seed,
         columns: Sequence[LeafKey] | None = None,
     ) -> Transcripts:
-        return play(factory, self.rules.tables(candidate.pair), runs, seed, columns)
+        pair = candidate.pair if candidate.records_changed == 1 else _amplified(self.rules, candidate)
+        return play(factory, self.rules.tables(pair), runs, seed, columns)
 
     def cost(self, pair: TablePair) -> int:
         return 2
@@ -122,11 +126,30 @@ class GivenTables(Neighbourhood[TablePair]):
         def table(fill: Sequence[Unit], rows: int) -> Candidate:
             return Candidate(variants.pair(fill, rows, fill[0][:1], fill[0][:1]))
 
-        fewer = _CONTRAST_ROWS // 10 if self.rules.neighbours == "add-remove" else _CONTRAST_ROWS
+        fewer = min(_CONTRAST_ROWS, self.rules.most_rows) // (
+            10 if self.rules.neighbours == "add-remove" else 1
+        )
         return [
             (table(variants.band(0.45, 1), _CONTRAST_ROWS), table(variants.band(0, 0.1), fewer)),
             (table(variants.mixed, _CONTRAST_ROWS), table([(variants.bottom,)], _CONTRAST_ROWS)),
         ]
+
+
+def _amplified(rules: TableRules, candidate: Candidate) -> TablePair:
+    """The candidate's one row on each side, with their numbers `records_changed` times as far apart."""
+    pair: TablePair = candidate.pair
+    (first,), (second,) = pair.first, pair.second
+
+    def moved(column: Column, ours: Cell, theirs: Cell) -> Cell:
+        if not (column.is_numeric and isinstance(ours, int | float) and isinstance(theirs, int | float)):
+            return ours
+        step = (candidate.records_changed - 1) * (ours - theirs) / 2
+        return ours + (round(step) if isinstance(ours, int) and math.isfinite(step) else step)
+
+    rows = [
+        tuple(map(moved, rules.columns, ours, theirs)) for ours, theirs in ((first, second), (second, first))
+    ]
+    return replace(pair, first=(rows[0],), second=(rows[1],))
 
 
 class TableNeighbourhood(GivenTables):
@@ -145,7 +168,9 @@ class TableNeighbourhood(GivenTables):
         best, anchors = self._screening.best(_SHORTLIST), self._pairs
         if self.rare_outcome_pairs():
             return list(map(Candidate, dict.fromkeys([*best[:1], *anchors[:1]])))
-        other = anchors[(self._screening.stages // 2) % len(anchors) :][:1] if anchors else []
+        # The other small pairs take turns. Screening overlooks a crossing that leaks through shared noise.
+        turns = [*anchors, *self._variants.crossings()]
+        other = turns[(self._screening.stages // 2) % len(turns) :][:1] if turns else []
         return list(map(Candidate, dict.fromkeys([*best[:1], *anchors[:1], *best, *other])))
 
     def rare_outcome_pairs(self) -> list[TablePair]:

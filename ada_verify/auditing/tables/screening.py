@@ -10,6 +10,7 @@ import numpy as np
 from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.events.measures import kinds_of_reply, lowest_bit
 from ada_verify.auditing.events.resolution import coarsened, decimals_by_column
+from ada_verify.auditing.events.slots import MANY_LEAVES
 from ada_verify.auditing.tables.pairs import TablePair, TableRules
 from ada_verify.auditing.tables.playing import play
 from ada_verify.auditing.tables.variants import TableVariants
@@ -33,6 +34,8 @@ _ROWS_WALKED_AGAIN = 1000
 _NEW_PAIRS = 40
 # This many of the best pairs get a second look, and are mutated.
 _PAIRS_LOOKED_AT_AGAIN = 8
+# The distance that chance could give is taken this many standard errors above its estimate.
+_CHANCE_ERRORS = 2
 # Tables that one leaf always tells apart are at this distance. Laplace noise at epsilon 1 gives about 0.5.
 _CERTAIN = 20.0
 
@@ -150,7 +153,13 @@ def _compare(
         features = [centred, spreads, missing, kinds[:, None] == np.unique(kinds)]
         if bits:
             features.append(np.nan_to_num(lowest_bit(played.values[:, 0])))
-        return _distance(*np.split(np.hstack(features), 2)), played.usage
+        first, second = np.split(np.hstack(features), 2)
+        if (varying := spreads.any(axis=0)).sum() < MANY_LEAVES:
+            return _distance(first, second), played.usage
+        # A leak that is spread thinly over many leaves shows better in their average.
+        pooled = [(each / spreads.mean(axis=0))[:, varying].mean(axis=1) for each in (centred, spreads)]
+        together = _distance(*np.split(np.column_stack(pooled), 2))
+        return max(together, _distance(first, second) - _distance_by_chance(first, second)), played.usage
 
 
 def _distance(first: Values, second: Values) -> float:
@@ -159,12 +168,29 @@ def _distance(first: Values, second: Values) -> float:
     It adds up each feature's squared shift over its variance, less what chance would give. The sum is scaled
     down where many features differ, since its own noise grows with their number.
     """
+    terms, always_apart = _terms(first, second)
+    return float(_CERTAIN * always_apart + np.nansum(terms) / _scale(terms))
+
+
+def _distance_by_chance(first: Values, second: Values) -> float:
+    """The distance that these runs could show with no leak. Over many features and few runs, it is large.
+
+    It is measured with the tables exchanged in every other run, which cancels any real shift.
+    """
+    exchanged = (np.arange(len(first)) % 2 == 1)[:, None]
+    terms, _ = _terms(np.where(exchanged, second, first), np.where(exchanged, first, second))
+    return max(float(np.nansum(terms) + _CHANCE_ERRORS * np.sqrt(np.nansum(terms**2))) / _scale(terms), 0.0)
+
+
+def _terms(first: Values, second: Values) -> tuple[Values, bool]:
+    """Each differing feature's part of the distance, and whether one tells the tables apart in every run."""
     differences = first - second
-    squares, within = (
-        differences.mean(axis=0) ** 2,
-        (first.var(axis=0, ddof=1) + second.var(axis=0, ddof=1)) / 2,
-    )
+    squares = differences.mean(axis=0) ** 2
+    within = (first.var(axis=0, ddof=1) + second.var(axis=0, ddof=1)) / 2
     moved = differences.any(axis=0)
     terms = ((squares - differences.var(axis=0, ddof=1) / len(first)) / (within + squares / _CERTAIN))[moved]
-    always = (within[moved] <= 1e-12 * squares[moved]).any()
-    return float(_CERTAIN * always + np.nansum(terms) / math.sqrt(max(len(terms) / 4, 1)))
+    return terms, bool((within[moved] <= 1e-12 * squares[moved]).any())
+
+
+def _scale(terms: Values) -> float:
+    return math.sqrt(max(len(terms) / 4, 1))

@@ -1,6 +1,6 @@
 """Pairs of tables to try: known hard cases, random changes to a good pair, and simpler forms of a fault."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, cycle, islice, zip_longest
@@ -18,6 +18,8 @@ T = TypeVar("T")
 _SIZES = (1, 9, 30, 2)
 # These numbers are tried later. Most lie just below a round number at which code may change its behaviour.
 _THRESHOLD_SIZES = (4, 19, 999, 3, 49, 99, 10, 5, 14, 24, 29)
+# Shared rows are also tried at these shares of the way from 0 to a column's end.
+_INNER_FACTORS = (0.1, 0.3, 0.01)
 # These places put the differing rows after all the shared ones.
 _LAST = TablePair.places
 # A mixed table repeats this many randomly drawn units.
@@ -46,6 +48,10 @@ class TableVariants:
         """The smallest tables that differ as much as they can: as a rule, one extreme unit against none."""
         return self._valid(self.pair([(self.bottom,)], 0, *change) for change in self._extreme_changes)
 
+    def crossings(self) -> list[TablePair]:
+        """The smallest tables in whose differing rows some numeric columns rise while the others fall."""
+        return self._valid(self.pair([(self.bottom,)], 0, *change) for change in self._crossing_changes)
+
     def known_pairs(self) -> Iterator[TablePair]:
         """Constant and mixed tables built from corner values, the most widely useful first."""
         top, bottom, extremes = [(self.top,)], [(self.bottom,)], self._extreme_changes
@@ -65,7 +71,18 @@ class TableVariants:
             for fill, places in ((self.mixed, _LAST), (top, _LAST), (bottom, (0,)))
             for change in extremes[:1]
         )
-        in_turn = chain(_in_turn(smallest, larger, among_others, among_missing), _in_turn(halves, further))
+        # Code may clip a mean or a gradient well inside a column's range. Rows near that clip leave room for
+        # one extreme row to move the result from one end of the clip to the other.
+        inside = (
+            self.pair([(self._scaled(row, factor),)], size, *change)
+            for factor in _INNER_FACTORS
+            for size in _SIZES[1:3]
+            for change in extremes
+            for row in (self.bottom, self.top)
+        )
+        in_turn = chain(
+            _in_turn(smallest, larger, among_others, among_missing), _in_turn(inside, halves, further)
+        )
         return (pair for pair in in_turn if not self._rules.flaw(pair) and pair.first != pair.second)
 
     def pair(
@@ -171,8 +188,22 @@ class TableVariants:
         return _distinct([((top,) * size, ()), (spread, ()), ((bottom,) * size, ())])
 
     @cached_property
+    def _crossing_changes(self) -> list[tuple[Unit, Unit]]:
+        """The columns that rise are the first half, all but the last, only the first, or every other one."""
+        columns = self._rules.columns
+        numeric = [at for at, column in enumerate(columns) if column.is_numeric]
+
+        def unit(high: Collection[int]) -> Unit:
+            ends = {at: columns[at].at(float(at in high)) for at in numeric}
+            return (tuple(ends.get(at, cell) for at, cell in enumerate(self.top)),) * self.unit_size
+
+        patterns = (numeric[: len(numeric) // 2], numeric[:-1], numeric[:1], numeric[::2])
+        changes = [(unit(high), unit(set(numeric) - set(high)) * self._replaces) for high in patterns]
+        return _distinct(changes) if len(numeric) > 1 else []
+
+    @cached_property
     def _changes(self) -> list[tuple[Unit, Unit]]:
-        """The extreme changes, and then those that give one column each of its dirty or corner values."""
+        """The extreme and crossing changes, and then those to each dirty or corner value of one column."""
         columns, top = self._rules.columns, self.top
         dirt = ([_with_cell(top, at, cell) for cell in column.dirt] for at, column in enumerate(columns))
         corners = (
@@ -180,7 +211,14 @@ class TableVariants:
         )
         rows = [*(_in_turn(*dirt) if self._rules.dirty else ()), *_in_turn(*corners), self._diagonal(2)]
         others = [((row,) * self.unit_size, (top,) * self.unit_size * self._replaces) for row in rows]
-        return _distinct([*self._extreme_changes, ((top,), (self.bottom,) * self._replaces), *others])
+        return _distinct(
+            [
+                *self._extreme_changes,
+                ((top,), (self.bottom,) * self._replaces),
+                *self._crossing_changes,
+                *others,
+            ]
+        )
 
     def _mutated(self, pair: TablePair, rng: np.random.Generator) -> TablePair:
         """One random change: to the size, the shared rows, the differing rows or their places."""
@@ -233,6 +271,11 @@ class TableVariants:
         return tuple(
             pick(column.dirt, rng) if column.dirt and rng.random() < soiled else column.draw(rng)
             for column in self._rules.columns
+        )
+
+    def _scaled(self, row: Row, factor: float) -> Row:
+        return tuple(
+            column.scaled(cell, factor) for column, cell in zip(self._rules.columns, row, strict=True)
         )
 
     def _diagonal(self, index: int) -> Row:

@@ -4,17 +4,19 @@ Each step is a pair of neighbours. A jump is a change in the answer's shape, or 
 that the trend does not explain: a group hidden below ten rows, a sum that overflows, a crash at one size.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, starmap
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.events.measures import kinds_of_reply
 from ada_verify.auditing.events.resolution import coarsened
+from ada_verify.auditing.events.slots import MANY_LEAVES
 from ada_verify.auditing.privacy.jumps import JumpFinder, Stretch
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
 from ada_verify.auditing.tables.playing import play
@@ -25,9 +27,6 @@ from ada_verify.game.outcomes import Usage
 from ada_verify.game.transcripts import LeafKey, Transcripts
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.table_data import DataTable
-
-# The values of each leaf, in the runs that were made at one point.
-_Leaves: TypeAlias = dict[LeafKey, Values]
 
 # A walk visits at most this many points.
 MOST_POINTS = 32
@@ -46,10 +45,23 @@ _LARGEST = 20.0
 _OF_SHAPE = 30.0
 # A walk watches at most this many leaves, evenly spaced through the answer.
 _MOST_LEAVES = 200
+# The spread of many leaves together has changed if their average change is this many standard errors.
+_POOLED_ERRORS = 2.5
+# It must also be more than this share of the spread, which rounding errors never are.
+_LEAST_CHANGE = 1e-3
+# Where points share their noise, a centre's shift is taken to be known to this share of the spread.
+_FINEST_SHIFT = 0.02
 # One route starts from this many rows at the other extreme, so that arriving rows are at first a minority.
 _MINORITY = 15
 # Under replacement, tables of this many rows are walked before those of the largest size.
 _FIXED_SIZE = 40
+
+
+class _Visit(NamedTuple):
+    """What one point showed: some leaves' values in each run, and the log of every noisy leaf's spread."""
+
+    leaves: dict[LeafKey, Values]
+    log_spreads: dict[LeafKey, float]
 
 
 @dataclass(frozen=True)
@@ -93,7 +105,7 @@ def jumps(call_budget: CallBudget, rules: TableRules, route: Route, runs: int) -
     """The steps that stand out, from `runs` calls at each of at most `MOST_POINTS` points."""
     seed, end = call_budget.fresh_seed(Purpose.SEARCH), len(route.arriving)
 
-    def visit(points: list[int]) -> dict[int, _Leaves]:
+    def visit(points: list[int]) -> dict[int, _Visit]:
         tables = [rules.tables(route.step(min(point, end - 1)))[point < end] for point in points]
         jobs = [Job(partial(_visit, table, runs, seed), runs, table) for table in tables]
         return dict(zip(points, call_budget.run(jobs), strict=True))
@@ -103,19 +115,41 @@ def jumps(call_budget: CallBudget, rules: TableRules, route: Route, runs: int) -
     return [route.step(each.start) for each in _surprising(seen) if each.length == 1][:_JUMPS_WANTED]
 
 
-def _surprising(seen: Mapping[int, _Leaves]) -> list[Stretch]:
-    """The most surprising stretches first and, of equals, the shortest."""
+def _surprising(seen: Mapping[int, _Visit]) -> list[Stretch]:
+    """The stretches that may hold a jump, the likeliest first and, of equals, the shortest."""
+    stretches = list(starmap(Stretch, pairwise(seen)))
+
+    def ranked(surprises: Values) -> list[Stretch]:
+        order = sorted(zip(-surprises, (each.length for each in stretches), stretches, strict=True))
+        return [stretch for surprise, _, stretch in order if -surprise >= _SURPRISING]
+
     with np.errstate(all="ignore"):
-        surprises = _surprises(np.array(list(seen)), list(seen.values()))
-    sizes = dict(zip(starmap(Stretch, pairwise(seen)), surprises, strict=True))
-    return sorted(
-        (each for each in sizes if sizes[each] >= _SURPRISING), key=lambda each: (-sizes[each], each.length)
-    )
+        gross, faint = _surprises(np.array(list(seen)), [visit.leaves for visit in seen.values()])
+    slopes = {each: _change_of_spread(seen[each.start], seen[each.stop]) / each.length for each in stretches}
+    steepest = max(stretches, key=slopes.__getitem__)
+    return list(dict.fromkeys([*[steepest] * (slopes[steepest] > 0), *ranked(gross), *ranked(faint)]))
 
 
-def _visit(table: DataTable, runs: int, seed: Seed, factory: Factory) -> tuple[_Leaves, Usage]:
+def _change_of_spread(before: _Visit, after: _Visit) -> float:
+    """By how much the spread of many leaves together has surely changed.
+
+    Between neighbours even a small change of it is a large leak, so no trend is allowed for.
+    """
+    old, new = before.log_spreads, after.log_spreads
+    changes = np.array([new[leaf] - old[leaf] for leaf in old if leaf in new])
+    if len(changes) < MANY_LEAVES:
+        return 0.0
+    return float(abs(changes.mean()) - _POOLED_ERRORS * changes.std() / len(changes) ** 0.5 - _LEAST_CHANGE)
+
+
+def _visit(table: DataTable, runs: int, seed: Seed, factory: Factory) -> tuple[_Visit, Usage]:
     played = play(factory, [table], runs, seed)
-    return {name: np.resize(values, runs) for name, values in _leaves(played)}, played.usage
+    with np.errstate(all="ignore"):
+        spreads = np.log(coarsened(played.values[:, 0], 12).std(axis=0)).tolist()
+    noisy = {
+        leaf: spread for leaf, spread in zip(played.columns, spreads, strict=True) if math.isfinite(spread)
+    }
+    return _Visit({name: np.resize(values, runs) for name, values in _leaves(played)}, noisy), played.usage
 
 
 def _leaves(played: Transcripts) -> Iterator[tuple[LeafKey, Values]]:
@@ -128,8 +162,12 @@ def _leaves(played: Transcripts) -> Iterator[tuple[LeafKey, Values]]:
         yield column, np.where(leaf == 1, 0.0, np.nan) if is_fact(column) else leaf
 
 
-def _surprises(points: Values, visits: list[_Leaves]) -> Values:
-    """For each stretch between visited points, how far the leaf that changes most departs from its trend."""
+def _surprises(points: Values, visits: list[dict[LeafKey, Values]]) -> tuple[Values, Values]:
+    """For each stretch between visited points, how far the leaf that changes most departs from its trend.
+
+    The first result is for gross jumps. The second is for shifts of a centre that are small beside its noise,
+    which show only where two points share that noise.
+    """
     runs = len(next(iter(visits[0].values())))
     names, absent = list({name: None for visit in visits for name in visit}), np.full(runs, np.nan)
     values = np.array([[visit.get(name, absent) for name in names] for visit in visits])
@@ -146,7 +184,10 @@ def _surprises(points: Values, visits: list[_Leaves]) -> Values:
     of_spread = _departures(np.log(points + 1), np.log(spreads), errors)
     of_centre = _departures(points, centres, spreads[1:] + spreads[:-1])
     of_leaves = np.fmax.reduce(np.fmax(of_spread, of_centre), axis=1, initial=0.0)
-    return np.asarray(np.maximum(of_shape, np.minimum(of_leaves, _LARGEST)))
+    finest = _FINEST_SHIFT * (spreads[1:] + spreads[:-1])
+    share_noise = np.abs(np.diff(residuals, axis=0)).mean(axis=2) < finest
+    faint = np.where(share_noise, _departures(points, centres, finest), 0.0)
+    return np.maximum(of_shape, np.minimum(of_leaves, _LARGEST)), np.fmax.reduce(faint, axis=1, initial=0.0)
 
 
 def _departures(places: Values, heights: Values, errors: Values) -> Values:

@@ -246,3 +246,48 @@ def drops_outliers_by_the_data(data, rng, repaired=False):
 def keeps_the_first_rows(data, rng, repaired=False):
     signed = 2 * data - 1
     return (signed if repaired else signed[:100]).sum() + rng.laplace()
+
+
+@case(FURTHER, "--column x=-50..50 --rho 0.5")
+def clips_the_mean_of_each_half(data, rng, repaired=False):
+    """One row of 50 moves its half's mean from one end of the clip to the other."""
+    halves = rng.random(len(data)) < 0.5
+    means = [part.mean() if len(part) else 0.0 for part in (data[halves], data[~halves])]
+    return np.clip(means, -2, 2).sum() + rng.normal(0, 4 if repaired else 2)
+
+
+@case(FURTHER, "--column x=0..1 --rows 0..900")
+def spread_steps_at_one_size(data, rng, repaired=False):
+    """No single leaf shows the step."""
+    return len(data) + rng.laplace(), rng.normal(0, 1 if repaired or len(data) < 377 else 1.15, 400)
+
+
+@case(FURTHER, "--column x=0..1 --rows 0..50 --rho 0.5")
+def shift_spread_over_many_leaves(data, rng, repaired=False):
+    """No 200 of the leaves break the claim."""
+    return len(data) * (-1) ** np.arange(1600) / 40 + rng.normal(0, 1 if repaired else 0.4, 1600)
+
+
+@case(FURTHER, "--column x=0..1")
+def counts_one_row_twice(data, rng, repaired=False):
+    return len(data) + (not repaired and len(data) > 537) + rng.laplace()
+
+
+def sparse_vector(data, rng, variant):
+    """Variants of Lyu, Su and Li (2017) on one row, at epsilon 0.1 with a cutoff of 1. Only 1 keeps it."""
+    threshold = 0.5 + rng.laplace(0, 40 if variant == 4 else 20)
+    values = np.ravel(data) + rng.laplace(0, {1: 40, 4: 40 / 3}.get(variant, 20), data.size)
+    answers = []
+    for value in values.tolist():
+        answers.append(value >= threshold and (value if variant == 3 else True))
+        if value >= threshold and variant != 6:
+            break
+    return answers
+
+
+ONE_ROW = {
+    "columns": [f"q{at}=0..1" for at in range(10)],
+    "neighbours": "replace",
+    "rows": "1..1",
+    "as_": "array",
+}

@@ -28,7 +28,7 @@ def rules_for(**options):
 def test_every_pair_tried_is_a_pair_of_neighbours(neighbours, unit, fewest, most):
     rules, rng = rules_for(neighbours=neighbours, unit=unit, rows=(fewest, most)), np.random.default_rng(0)
     variants = TableVariants(rules)
-    pairs = [*variants.anchors(), *islice(variants.known_pairs(), 25)]
+    pairs = [*variants.anchors(), *variants.crossings(), *islice(variants.known_pairs(), 0, 125, 5)]
     pairs += [
         route.step(point) for route in routes(rules, variants) for point in (0, len(route.arriving) - 1)
     ]

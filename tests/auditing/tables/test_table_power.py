@@ -19,6 +19,10 @@ SLOW = [
     "histogram_under_replacement",
     "missing_category_raises",
     "missing_categories_counted_exactly",
+    "clips_the_mean_of_each_half",
+    "spread_steps_at_one_size",
+    "shift_spread_over_many_leaves",
+    "counts_one_row_twice",
 ]
 CASES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
 

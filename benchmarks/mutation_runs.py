@@ -162,7 +162,9 @@ def _try_swapped(
         for mutant in mutants:
             tests = survey.likeliest_first(mutant, survey.reaching(mutant))
             original = mutant.path.read_text(encoding="utf-8")
-            with _planted(mutant), _swapped(loaded[mutant.path], original, mutant):
+            with _planted(mutant), _swapped(loaded[mutant.path], original, mutant) as changed:
+                if not changed and IMPORT in survey.reaching(mutant):
+                    tests = []
                 killer = _first_failure(partial(_run_tests, survey, tests, items)) if tests else None
             if killer is not None and killer not in pass_alone:
                 if _first_failure(partial(_run_tests, survey, [killer], items)) is not None:
@@ -241,15 +243,15 @@ def _planted(mutant: Mutant) -> Iterator[None]:
 
 
 @contextmanager
-def _swapped(functions: list[FunctionType], original: str, mutant: Mutant) -> Iterator[None]:
-    """Puts the fault in the functions that this process has already loaded from the file."""
+def _swapped(functions: list[FunctionType], original: str, mutant: Mutant) -> Iterator[bool]:
+    """Puts the fault in the functions already loaded from the file, and tells whether any has changed."""
     old, new = (compile(text, mutant.path, "exec", dont_inherit=True) for text in (original, mutant.source))
     counterpart = dict(zip(_code_objects(old), _code_objects(new), strict=False))
     before = {function: function.__code__ for function in functions}
     for function, code in before.items():
         function.__code__ = counterpart.get(code, code)
     try:
-        yield
+        yield any(function.__code__ != code for function, code in before.items())
     finally:
         for function, code in before.items():
             function.__code__ = code

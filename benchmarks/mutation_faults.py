@@ -50,8 +50,13 @@ def mutants(path: Path, package: Path) -> list[Mutant]:
         line, was, now = next((line, was, now) for line, (was, now) in pairs if was != now)
         # `ast.walk` gives outer statements before inner ones.
         around = [statement for statement in statements if line in _lines_of(statement)]
-        names = [node.name for node in around if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-        change = Change(str(path.relative_to(package)), ".".join(names) or "module", was.strip(), now.strip())
+        definitions = [node for node in around if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+        definition = ".".join(node.name for node in definitions) or "module"
+        # A reason that is given for one line must not also excuse a copy of it in the same definition.
+        first = definitions[-1].lineno if definitions else 1
+        if (copies := [each.strip() for each in lines[first - 1 : line]].count(was.strip())) > 1:
+            definition += f", copy {copies}"
+        change = Change(str(path.relative_to(package)), definition, was.strip(), now.strip())
         found.append(Mutant(path, line, change, tuple(_lines_of(around[-1])), source))
     return sorted(found)
 

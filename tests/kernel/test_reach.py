@@ -83,6 +83,8 @@ class TestArithmetic:
             (equal(x / 1 + x / -1, 0) & equal(x / 0, x * (ONE / 0)), EVERY_METHOD),
             (equal(real(clip(x)), smaller(larger(x, 0), 1)), EVERY_METHOD),
             (between(0, variable("test", functions(REAL, UNIT))(x), 1), EVERY_METHOD),
+            (implies(between(y, x, y), equal(f(x), f(y))), (LINEAR, MIXED)),
+            (implies(integer(x) & between(HALF, x, 3 * HALF), equal(x, 1)), (LINEAR, MIXED)),
             (equal(ONE / 0, 0), ()),
             (equal(fn(x, x), fn(x, 1)), ()),
         ],
@@ -258,6 +260,10 @@ class TestCalculus:
         )
         rises = (ZERO - 0) + (abs(n) - abs(y)) + (ONE - 1)
         assert conclusion == has_integral(x, f(x)) & equal(integral(x, f(x)), rises)
+
+    def test_one_infinite_limit_makes_an_integral_diverge(self):
+        with pytest.raises(KernelError, match="diverges"):
+            fundamental_theorem(fn(x, exp(x)), [], [fn(x, exp(x))], lambda _: 1)
 
     @pytest.mark.parametrize(("guess", "premise"), [(HALF, y > 0), (-HALF, y < 0), (0, equal(y, 0))])
     def test_a_guessed_sign_becomes_a_premise(self, guess, premise):

@@ -32,6 +32,7 @@ READING_ORDER = (
     "stateful.conversions",
     "stateful.generalisation",
     "lower_bound.every_mechanism",
+    "weights.multiplicative_weights",
     "vault.soundness",
     "vault.ladder",
     "quoted",

@@ -52,6 +52,12 @@ from ada_verify.bounds.transfer import (
     transfer_error,
     transfer_probability,
 )
+from ada_verify.bounds.weights import (
+    weights_corrections,
+    weights_sample_failure,
+    weights_samples,
+    weights_scale,
+)
 
 __all__ = [
     "centred_bound",
@@ -105,4 +111,8 @@ __all__ = [
     "wacky_boost_error",
     "wacky_boost_failure",
     "wacky_boost_features",
+    "weights_corrections",
+    "weights_sample_failure",
+    "weights_samples",
+    "weights_scale",
 ]

@@ -185,7 +185,8 @@ def _same_play() -> list[Reason]:
 
 def same_play(one: Term, other: Term, agreement: Theorem, **values: Any) -> Theorem:
     """The two analysts play alike, since `agreement` says that they ask alike in each round."""
-    return _same_play(agreement, **(values | {"A": other, "A'": one}))
+    analysts: dict[str, Any] = {"A": other, "A'": one}
+    return _same_play(agreement, **analysts, **values)
 
 
 def last_round(analyst: Term, count: Term, body: Term) -> Theorem:

@@ -1,11 +1,11 @@
 """The query that was answered worst, signed so that its error is an overestimate."""
 
-from ada_verify.proofs.language import Reason, averaged, clip, define, equal, first, fn, forall, if_else
+from ada_verify.proofs.language import Reason, Term, averaged, clip, define, equal, first, fn, forall, if_else
 from ada_verify.proofs.language import larger, natural, pair, recursion, replaced, second, show, suppose
 from ada_verify.proofs.language import theorem, total
 
-from ..definitions import answer_at, argmax, counting, errors, gap, max_error, max_sample_error, maximum
-from ..definitions import on_population, on_sample, query_at, sample_errors, update
+from ..definitions import answer_at, argmax, centre, counting, errors, gap, max_error, max_sample_error
+from ..definitions import maximum, on_population, on_sample, query_at, sample_errors, update
 from ..variables import P, S, i, j, k, n, q, r, t, x
 from .sequences import below_maximum, maximum_is_attained, same_maximum
 
@@ -55,19 +55,32 @@ def error_splits() -> list[Reason]:
 _longer = update(t, k, pair(q, r))
 
 
+def _largest_distance(history: Term, count: Term) -> Term:
+    return maximum(count, fn(j, abs(answer_at(history, j) - centre(query_at(history, j)))))
+
+
+@theorem(
+    "The largest distance from any values, after one more round",
+    given=[natural(k)],
+    shows=equal(_largest_distance(_longer, k + 1), larger(_largest_distance(t, k), abs(r - centre(q)))),
+)
+def one_more_distance() -> list[Reason]:
+    before, now = (_largest_distance(history, k).args[1] for history in (t, _longer))
+    with suppose(j < k, each=[j]) as scope:
+        entry = show(equal(_longer(j), t(j)), update)
+        unchanged = scope.close(show(equal(now(j), before(j)), entry, answer_at, query_at))
+    parts = [
+        replaced(part(_longer(k)), show(equal(_longer(k), pair(q, r)), update)) for part in (first, second)
+    ]
+    last = show(equal(now(k), abs(r - centre(q))), *parts, answer_at, query_at)
+    earlier = same_maximum(unchanged, v=now, **{"v'": before}, why="the earlier rounds are as they were")
+    return [earlier, last, recursion(maximum(k + 1, now), maximum)]
+
+
 @theorem(
     "The largest error after one more round",
     given=[natural(k)],
     shows=equal(max_error(_longer, k + 1, P), larger(max_error(t, k, P), abs(r - on_population(q, P)))),
 )
 def one_more_error() -> list[Reason]:
-    now = fn(t, errors)(_longer)
-    with suppose(j < k, each=[j]) as scope:
-        entry = show(equal(_longer(j), t(j)), update)
-        unchanged = scope.close(show(equal(now(j), errors(j)), entry, answer_at, query_at))
-    parts = [
-        replaced(part(_longer(k)), show(equal(_longer(k), pair(q, r)), update)) for part in (first, second)
-    ]
-    last = show(equal(now(k), abs(r - on_population(q, P))), *parts, answer_at, query_at)
-    earlier = same_maximum(unchanged, v=now, **{"v'": errors}, why="the earlier errors are as they were")
-    return [earlier, last, recursion(maximum(k + 1, now), maximum), max_error]
+    return [one_more_distance(c=fn(q, on_population(q, P))), max_error]

@@ -63,7 +63,19 @@ def tracing_success(n, k, alpha, tau, N):
     return where(min(n, k, alpha, gain) >= 0 and tau > 0 and N >= 1, (n * tau + n + cost) / (k * gain + cost))
 
 
+def weights_scale(n, epsilon, delta, C):
+    each = max(epsilon / C, sqrt(2 * (sqrt(epsilon - log(delta)) - sqrt(-log(delta))) ** 2 / C))
+    return where(n > 0 and epsilon > 0 and delta < 1 and C >= 1, 5 / n / each)
+
+
+def weights_samples(N, k, alpha, beta):
+    logs = sqrt(log(N) * log(40 / alpha / beta)) * log(80 * k / alpha / beta)
+    return where(N >= 2 and risk(k, beta) and 0 < alpha <= 1, 1440 * logs / alpha**3)
+
+
 IN_FLOATS = {
+    "weights_scale": weights_scale,
+    "weights_samples": weights_samples,
     "tracing_success": tracing_success,
     "tracing_threshold": lambda k, alpha: where(alpha > 0, alpha * sqrt(k)),
     "transcript_kl": lambda n, k, sigma: where(game(n, k, sigma), k / (n * sigma) ** 2 / 2),
@@ -142,7 +154,7 @@ IN_FLOATS = {
     ),
 }
 USUAL = {"n": 37, "k": 11, "sigma": 0.7, "epsilon": 0.28125, "delta": 0.03}
-USUAL |= {"tau": 1.7, "N": 900, "alpha": 0.17, "beta": 0.13, "a": -0.6, "s": 1.3, "c": 0.21}
+USUAL |= {"C": 40, "tau": 1.7, "N": 900, "alpha": 0.17, "beta": 0.13, "a": -0.6, "s": 1.3, "c": 0.21}
 EDGES = [-0.5, 0, 0.0625, 0.0703125, 0.375, 0.5, 1, 1.5, 2, 2.5]
 
 
@@ -161,6 +173,11 @@ def test_a_formula_has_its_value_inside_its_domain_and_none_outside(name):
                 formula(**point)
         else:
             assert formula(**point) == pytest.approx(expected, rel=1e-9), point
+
+
+def test_the_corrections_of_multiplicative_weights_and_its_chance_of_straying():
+    assert bounds.weights_corrections(N=256, a=0.05) == 4437
+    assert bounds.weights_sample_failure(k=3, a=0.5, b=0.0125) == pytest.approx(10 * exp(-5))
 
 
 def test_the_lower_bounds_sizes():

@@ -34,9 +34,10 @@ VERDICTS = {
         union-bound hoeffding-lemma hoeffding nonadaptive-bound reconstruction clipping theorem-1 lemma-7
         theorem-5 sample-splitting transfer-approx transfer-pure gaussian-rate centred-generalisation
         tail-bound gap-moment centred-bound wacky-boost wacky-boost-limit wacky-boost-finite
+        multiplicative-weights
         lower-bound vault-sound ladder-bound alignment concentrated-privacy private-generalisation
         """,
-    "cited": "lower-bound-computational multiplicative-weights",
+    "cited": "lower-bound-computational",
     "refuted": """
         gaussian-max-as-written pinsker-as-written answers-in-range-as-written lemma-3-step-pointwise
         wacky-boost-as-written nonadaptive-sketch-as-written splitting-as-written
@@ -285,6 +286,10 @@ GUARDIANS = {
     "wacky_boost_failure": "wacky-boost",
     "wacky_boost_error": "wacky-boost-finite",
     "wacky_boost_features": "wacky-boost-finite",
+    "weights_corrections": "multiplicative-weights",
+    "weights_sample_failure": "multiplicative-weights",
+    "weights_samples": "multiplicative-weights",
+    "weights_scale": "multiplicative-weights",
     # These are parts of larger formulas, which change with them.
     "gaussian_profile": "tail-bound",
     "noise_tail": "tail-bound",

@@ -1,0 +1,1 @@
+"""Private multiplicative weights: a public model answers, and is corrected when it is off."""

@@ -17,8 +17,10 @@ from ada_verify.verifying.search.labels import Label, labels_of
 from ada_verify.verifying.search.setting import mentions_any, tidy, twin
 from ada_verify.verifying.search.shifts import candidate_shifts
 
-# For one label, the kernel is asked about at most this many sets of shifts.
+# For one label, the kernel is asked about this many of the cheapest sets of shifts.
 _MOST_TRIES = 30
+# If none of those works, it is asked about this many of the dearest.
+_LAST_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,12 @@ class Aligner:
     def _move(self, label: Label, before: Term, labelled: Term, kept: Term) -> Move | None:
         """The cheapest shifts with which `kept` holds on the label. It has twins for the shifted noises."""
         draws = {draw.noise: draw for path in label.guides for draw in path.draws if self._can_shift(draw)}
-        guesses = candidate_shifts(
-            self.differences, label.guides, [*draws.values()], keeps_state=not label.then_stops
-        )
+        guesses = candidate_shifts(self.differences, label, [*draws.values()], self.accounting)
         known = [*self.setting.positive_units]
         if self.setting.program.start not in label.guides:
             known += [*self.setting.placed, *self.differences.bounds_on_products(before)]
-        for guess in guesses[:_MOST_TRIES]:
+        # The dearest guesses shift every draw, which is what many independent answers need.
+        for guess in [*guesses[:_MOST_TRIES], *guesses[_MOST_TRIES:][-_LAST_TRIES:]]:
             shifts = {noise: self._priced(draws[noise], shift) for noise, shift in guess.items()}
             second = {twin(x): x + shifts[x].amount if x in shifts else x for x in self.setting.noises}
             within = all_of(*(abs(shift.amount) <= shift.reach for shift in shifts.values()))

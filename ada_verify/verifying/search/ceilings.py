@@ -11,7 +11,7 @@ from ada_verify.kernel.syntax import all_of, equal, implies, larger, smaller
 from ada_verify.kernel.terms import Term, as_term
 from ada_verify.proofs.search.terms import ONE, ZERO, parts, replace
 from ada_verify.verifying.program import K
-from ada_verify.verifying.search.counters import Counters, Transition
+from ada_verify.verifying.search.counters import Counters, Transition, possible_steps
 from ada_verify.verifying.search.setting import ROUND, Setting, tidy
 
 # A ceiling charges the cost to at most this many meters.
@@ -51,8 +51,13 @@ def meters_of(counters: Counters) -> list[Meter]:
 
 def _moves(counters: Counters, counter: Term, transition: Transition) -> list[Term]:
     setting, after = counters.setting, dict(transition.after)[counter]
-    if setting.is_public(step := tidy(after - counter)):
-        return [step]
+    before = all_of(~counters.stopped, *counters.facts, *transition.conditions)
+    for step in filter(setting.is_public, possible_steps(counter, after)):
+        is_clamped = after.op in ("min", "max")
+        if not is_clamped or setting.follows(
+            implies(before, equal(after, counter + step)), *counters.whole_marks
+        ):
+            return [step]
     tested = all_of(*transition.conditions)
     held = [
         v

@@ -8,11 +8,11 @@ from operator import or_
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import FALSE, TRUE, all_of, equal, implies, integer
 from ada_verify.kernel.terms import Term, substitute, variable
-from ada_verify.kernel.theorem import Theorem, assume, congruence, discharge
+from ada_verify.kernel.theorem import Theorem, assume, discharge
 from ada_verify.proofs.search.polynomials import coefficients
 from ada_verify.proofs.search.terms import ZERO, parts
 from ada_verify.verifying.program import CodePath
-from ada_verify.verifying.search.setting import Setting, mentions_any, tidy
+from ada_verify.verifying.search.setting import Setting, mentions_any, tidy, whole_if_equal
 
 
 def following(letter: Term) -> Term:
@@ -45,6 +45,11 @@ def fields_fed_by(setting: Setting, sources: Sequence[Term]) -> list[Term]:
     ]:
         fed += more
     return fed
+
+
+def possible_steps(counter: Term, after: Term) -> list[Term]:
+    """How far the counter moves to its new value. One that is clamped, as by max(0, ...), has two ways."""
+    return [tidy(value - counter) for value in (after.args if after.op in ("min", "max") else [after])]
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,7 @@ class Counters:
         """For each counter, the values near which the code tests it. It usually ends at one of them."""
         found: dict[Term, list[Term]] = {}
         for counter in self.letters:
-            moves = [tidy(path.after[counter] - counter) for path in self.paths]
+            moves = [move for path in self.paths for move in possible_steps(counter, path.after[counter])]
             steps = [step for step in dict.fromkeys(moves) if self.setting.is_public(step) and step != ZERO]
             marks = [
                 tidy(mark + sign * step)
@@ -187,10 +192,8 @@ class Counters:
         value, known = dict(transition.after)[fact.args[0]], [assume(fact)] * (before != TRUE)
         if (is_whole := self.setting.whole(value, known)) is None:
             return None
-        moved = equal(later.args[0], value)
-        facts = discharge(fact, is_whole), discharge(moved, congruence("integer", [assume(moved)]))
-        goal = implies(all_of(before, transition.premise), later)
-        return self.setting.ask(goal, [facts[0] if known else is_whole, facts[1]], "polynomial")
+        facts = discharge(fact, is_whole) if known else is_whole, whole_if_equal(later.args[0], value)
+        return self.setting.ask(implies(all_of(before, transition.premise), later), facts, "polynomial")
 
 
 def _are_opposite(one: Term, other: Term) -> bool:

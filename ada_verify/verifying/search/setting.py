@@ -11,9 +11,9 @@ from ada_verify.kernel.algebra import algebra
 from ada_verify.kernel.arithmetic import Method, arithmetic
 from ada_verify.kernel.domains import defined
 from ada_verify.kernel.sorts import KernelError
-from ada_verify.kernel.syntax import all_of, if_else, index, integer, larger
+from ada_verify.kernel.syntax import all_of, equal, if_else, index, integer, larger
 from ada_verify.kernel.terms import Term, as_term, variable
-from ada_verify.kernel.theorem import Theorem, assume
+from ada_verify.kernel.theorem import Theorem, assume, congruence, discharge
 from ada_verify.proofs.rules import function_laws
 from ada_verify.proofs.rules.logic import conjuncts, note, suppose, where
 from ada_verify.proofs.search.polynomials import factors, product
@@ -28,8 +28,8 @@ from ada_verify.verifying.reading.evaluation import holds_at, value_at
 # No parameter can have one of these names, since they are not Python identifiers.
 CHANGED, ROUND, SPENT = map(variable, ["changed record", "rounds so far", "cost so far"])
 
-# z3 may take this many of its own steps on one question.
-_EFFORT = 300_000
+# z3 may take this many of its own steps on one question. Linear ones are large, but their steps are cheap.
+_EFFORT: dict[Method, int] = {"linear": 3_000_000, "mixed": 300_000, "polynomial": 300_000}
 # One search asks at most this many questions.
 MOST_QUESTIONS = 3_000
 # Where the conditions leave k free, costs are compared as they would stand after this many rounds.
@@ -55,6 +55,23 @@ def tidy(term: Term) -> Term:
 
 def mentions_any(term: Term, letters: Iterable[Term]) -> bool:
     return any(map(term.mentions, letters))
+
+
+def whole_if_equal(one: Term, other: Term) -> Theorem:
+    """If the two are equal, then both are integers or neither is."""
+    return discharge(equal(one, other), congruence("integer", [assume(equal(one, other))]))
+
+
+def _values_among(term: Term) -> tuple[Term, ...]:
+    """Simpler terms, one of which the term always equals, if its form shows any."""
+    match term.op, term.args:
+        case ("min" | "max", (one, other)) | ("if", (_, one, other)):
+            return one, other
+        case "abs", (inner,):
+            return inner, 0 - inner
+        case "neg", (inner,):
+            return (0 - inner,)
+    return ()
 
 
 def _is_floor_division(term: Term) -> bool:
@@ -89,7 +106,7 @@ class Setting:
         facts = list(facts)
         for method in methods:
             with suppress(KernelError):
-                return arithmetic(goal, facts, method=method, effort=_EFFORT)
+                return arithmetic(goal, facts, method=method, effort=_EFFORT[method])
         return None
 
     def follows(self, goal: Term, *facts: Theorem) -> Theorem | None:
@@ -113,16 +130,14 @@ class Setting:
             return found[0]
         if term.op in ("number", "floor", "ceil"):
             return self.ask(goal, [], "linear")
-        if term.op not in ("add", "sub", "mul", "neg", "abs", "min", "max", "if"):
-            return None
-        operands = term.args[1:] if term.op == "if" else term.args
-        facts = [fact for operand in operands if (fact := self.whole(operand, known))]
-        if len(facts) < len(operands):
-            return None
         if term.op in ("add", "sub", "mul"):
-            ring = where(laws.INTEGERS_FORM_A_RING, a=operands[0], b=operands[1])
-            return self.ask(goal, [*facts, ring], "polynomial")
-        return self.ask(goal, facts, "linear")
+            operands, links = term.args, [where(laws.INTEGERS_FORM_A_RING, a=term.args[0], b=term.args[1])]
+        elif operands := _values_among(term):
+            links = [whole_if_equal(term, operand) for operand in operands]
+        else:
+            return None
+        facts = [fact for operand in operands if (fact := self.whole(operand, known))]
+        return self.ask(goal, facts + links, "polynomial") if len(facts) == len(operands) else None
 
     @cached_property
     def placed(self) -> list[Theorem]:

@@ -1,19 +1,25 @@
 """Guesses at the shifts of a round's draws, read off the places where each draw is used."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice, product
 from typing import TypeAlias
 
 from ada_verify.kernel.terms import Term
 from ada_verify.verifying.program import CodePath, Draw
+from ada_verify.verifying.proof.certificate import Accounting
 from ada_verify.verifying.search.differences import Combination, Differences, combined, summands, written
+from ada_verify.verifying.search.labels import Label
 
-# At most this many sets of shifts are ranked for one label.
+# For one label, at most this many ways to shift the released or stored draws are tried.
+_MOST_EXACT = 40
+# At most this many sets of shifts are ranked for each of those.
 _MOST_RANKED = 20_000
 
 # The shift of each noise that moves.
 Shifts: TypeAlias = Mapping[Term, Combination]
+# A released or stored term, and how much larger it is to be in the second run.
+_Output: TypeAlias = tuple[Term, Combination]
 
 
 def margin(condition: Term) -> Term:
@@ -24,42 +30,44 @@ def margin(condition: Term) -> Term:
 
 
 def candidate_shifts(
-    differences: Differences, paths: Sequence[CodePath], draws: Sequence[Draw], *, keeps_state: bool
+    differences: Differences, label: Label, draws: Sequence[Draw], accounting: Accounting
 ) -> list[Shifts]:
     """Shifts of these draws that may bring the second run onto the first one's path, the cheapest first.
 
-    A draw that is released or stored must make up its sum's difference exactly. A draw that is only compared
-    needs to move just far enough to keep the comparison. Without `keeps_state`, stored values may differ.
+    A draw that is released or stored must make up its sum's difference exactly. Under pure accounting, a draw
+    that is only compared needs to move just far enough to keep the comparison.
     """
-    outputs: list[tuple[Term, Combination]] = [(number, {}) for path in paths for number in path.numbers]
-    for path in paths if keeps_state else ():
+    setting, paths = differences.setting, label.guides
+    outputs: list[_Output] = [(number, {}) for path in paths for number in path.numbers]
+    for path in () if label.then_stops else paths:
         offsets = {field: related.offset for field, related in differences.relation.items()}
         outputs += [(path.after[field], offset) for field, offset in offsets.items() if offset is not None]
-    conditions = [*dict.fromkeys(condition for path in paths for condition in path.conditions)]
-    scales = {draw.noise: differences.setting.value(draw.scale) for draw in draws}
+    scales = {draw.noise: setting.value(draw.scale) for draw in draws}
     shown = [noise for noise in scales if any(term.mentions(noise) for term, _ in outputs)]
-    compared = [noise for noise in scales if noise not in shown]
 
-    def priced(noise: Term, shifts: Iterator[Combination]) -> list[tuple[float, Term, Combination]]:
-        options: list[tuple[float, Term, Combination]] = []
-        for shift in shifts:
-            reach = differences.reach(shift)
-            if reach is not None and all(shift != earlier for _, _, earlier in options):
-                options.append((differences.setting.value(written(reach)) / scales[noise], noise, shift))
-        return options or [(0.0, noise, {})]
+    def cost(noise: Term, shift: Combination) -> float:
+        reach = setting.value(written(differences.reach(shift) or {})) / scales[noise]
+        return reach if accounting == "pure" else reach**2
 
-    def choices() -> Iterator[tuple[tuple[float, Term, Combination], ...]]:
-        for exact in product(*(priced(noise, _exact(differences, noise, outputs)) for noise in shown)):
-            fixed = {noise: shift for _, noise, shift in exact}
-            options = [
-                priced(noise, _sufficient(differences, noise, conditions, fixed)) for noise in compared
-            ]
-            yield from ((*exact, *rest) for rest in product(*options))
+    def bounded(shifts: Iterable[Combination]) -> list[Combination]:
+        distinct = {frozenset(shift.items()): shift for shift in shifts}.values()
+        return [shift for shift in distinct if differences.reach(shift) is not None] or [{}]
 
-    ranked = sorted(
-        islice(choices(), _MOST_RANKED), key=lambda chosen: round(sum(c for c, _, _ in chosen), 9)
-    )
-    return [{noise: shift for _, noise, shift in chosen if shift} for chosen in ranked]
+    def exact(noises: Sequence[Term], fixed: Shifts) -> Iterator[Shifts]:
+        if not noises:
+            yield fixed
+        for shift in bounded(_exact(differences, noises[0], outputs, fixed)) if noises else ():
+            yield from exact(noises[1:], {**fixed, noises[0]: shift})
+
+    choices = []
+    for fixed in islice(exact(shown, {}), _MOST_EXACT):
+        options = {noise: [shift] for noise, shift in fixed.items()}
+        for noise in (each for each in scales if each not in fixed):
+            options[noise] = bounded(_sufficient(differences, noise, paths, fixed, accounting))
+        priced = [[(cost(noise, shift), noise, shift) for shift in each] for noise, each in options.items()]
+        choices += [[each for each in chosen if each[2]] for chosen in islice(product(*priced), _MOST_RANKED)]
+    choices.sort(key=lambda chosen: (float(f"{sum(price for price, _, _ in chosen):.9g}"), len(chosen)))
+    return [{noise: shift for _, noise, shift in chosen} for chosen in choices]
 
 
 def _sums_with(term: Term, noise: Term) -> Iterator[Combination]:
@@ -88,36 +96,46 @@ def _cancelling(differences: Differences, noise: Term, parts: Combination, fixed
     return combined((-1 / parts[noise], _difference(differences, plain, fixed)))
 
 
+def _unshifted(differences: Differences, parts: Combination, fixed: Shifts) -> int:
+    """How many of a sum's parts are noisy, and have no shift yet."""
+    return sum(part not in fixed and differences.setting.is_noisy(part) for part in parts)
+
+
 def _exact(
-    differences: Differences, noise: Term, outputs: Sequence[tuple[Term, Combination]]
+    differences: Differences, noise: Term, outputs: Sequence[_Output], fixed: Shifts
 ) -> Iterator[Combination]:
+    """Beside other draws in a sum, this one makes up an equal share of the difference, or all or none."""
     for term, offset in outputs:
         for parts in _sums_with(term, noise):
-            yield combined((1, _cancelling(differences, noise, parts, {})), (1 / parts[noise], offset))
-            if any(part != noise and differences.setting.is_noisy(part) for part in parts):
-                yield {}
+            whole = combined((1, _cancelling(differences, noise, parts, fixed)), (1 / parts[noise], offset))
+            sharers = _unshifted(differences, parts, fixed)
+            yield from [combined((Fraction(1, sharers), whole)), whole, {}] if sharers > 1 else [whole]
 
 
 def _sufficient(
-    differences: Differences, noise: Term, conditions: Sequence[Term], fixed: Shifts
+    differences: Differences, noise: Term, paths: Sequence[CodePath], fixed: Shifts, accounting: Accounting
 ) -> Iterator[Combination]:
-    yield {}
-    for condition in (each for each in conditions if each.mentions(noise)):
+    """No shift is an option too, unless every path hangs on a comparison that only this draw can keep."""
+    may_stay = True
+    for condition in dict.fromkeys(
+        each for path in paths for each in path.conditions if each.mentions(noise)
+    ):
         whole = summands(margin(condition))
         for parts in _sums_with(margin(condition), noise):
             difference = _difference(differences, parts, fixed)
-            if (radius := differences.radius(difference)) is None:
-                continue
-            if parts == whole:
+            radius, is_alone = differences.radius(difference), _unshifted(differences, parts, fixed) == 1
+            if radius is not None and accounting == "pure" and parts == whole:
                 yield combined(
                     (1 / parts[noise], radius), (-1 / parts[noise], differences.centre(difference))
                 )
-            else:  # Inside a maximum or the like, the direction is unknown and a rival may move too.
+                may_stay &= not (is_alone and all(condition in path.conditions for path in paths))
+            elif radius is not None and accounting == "pure":
+                # Inside a maximum or the like, the direction is unknown and a rival may move too.
                 yield from (combined((times / parts[noise], radius)) for times in (1, -1, 2, -2))
-            if not any(
-                part != noise and part not in fixed and differences.setting.is_noisy(part) for part in parts
-            ):
+            if is_alone:
                 yield _cancelling(differences, noise, parts, fixed)
         for side in (condition.args[0] if condition.op == "not" else condition).args:
             if noise in (parts := summands(side)):
                 yield _cancelling(differences, noise, parts, fixed)
+    if may_stay:
+        yield {}

@@ -140,6 +140,16 @@ class Rescaled:
         return value + self.rng.laplace(0, (self.high - self.low) / (self.eps * len(self.sample)))
 
 
+@at_scale(epsilon="3*k/(n*scale)")
+class Bisection(Scaled):
+    def answer(self, query):
+        mean, low, high = query(self.sample).mean(), 0.0, 1.0
+        for _ in range(3):
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.noisy(mean) > middle else (low, middle)
+        return low
+
+
 # Slices.
 
 
@@ -258,6 +268,19 @@ class MultipliesItsCount:
             return None
         self.count += 1
         return query(self.sample).mean() + self.rng.laplace(0, 1 / (self.each * len(self.sample)))
+
+
+@with_cutoff(epsilon="eps")
+class ClampsWhatIsLeft(Counted):
+    def __init__(self, sample, rng, eps, cutoff):
+        super().__init__(sample, rng, eps, cutoff)
+        self.left = cutoff
+
+    def answer(self, query):
+        if self.left <= 0:
+            return None
+        self.left = max(0, self.left - 1)
+        return query(self.sample).mean() + self.noise(self.cutoff)
 
 
 @with_cutoff(epsilon="eps")
@@ -516,6 +539,23 @@ class OneOfEach(Scaled):
     def answer(self, query):
         mean = query(self.sample).mean()
         return self.noisy(mean), self.rng.normal(mean, self.scale)
+
+
+@at_scale(rho="k/(n^2*scale^2)")
+class MeasuresAgainWhenClose(Scaled):
+    def answer(self, query):
+        mean = query(self.sample).mean()
+        first = self.rng.normal(mean, self.scale)
+        return (first + self.rng.normal(mean, self.scale)) / 2 if abs(first - 0.5) < 0.1 else first
+
+
+@at_scale(rho="2*k/(n^2*scale^2)")
+class AverageOfFour(Scaled):
+    def answer(self, query):
+        mean, total = query(self.sample).mean(), 0.0
+        for _ in range(4):
+            total += self.rng.normal(mean, self.scale)
+        return total / 4
 
 
 @keeps({"rho": 0.5, "quota": 4}, "rho > 0, quota >= 1", rho="rho")

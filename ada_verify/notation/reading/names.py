@@ -71,7 +71,8 @@ def require_one_spelling(in_claim: Set[str], in_conditions: Set[str]) -> None:
     for free in sorted(in_claim - in_conditions):
         for bound in sorted(in_conditions - in_claim):
             if _sound(free) == _sound(bound):
-                raise InputError(f"the claim has {free} and the conditions have {bound}; spell them alike")
+                first, second = (re.sub(r"_('*)$", r"_i\1", name) for name in (free, bound))
+                raise InputError(f"the claim has {first} and the conditions have {second}; spell them alike")
 
 
 def require_distinct_in_print(names: Collection[str]) -> None:

@@ -33,13 +33,13 @@ _HINTS = {
 
 @dataclass(frozen=True)
 class Parsed:
-    """`applied` has a name each time that it stands before a bracket, and `alone` are those that stand
+    """`applied` are the names that stand before a bracket, and `alone` are those that stand
     anywhere else. `bound` are the running variables, and `counting` those of them that take whole values.
     `source` is the text as plain text.
     """
 
     term: Term
-    applied: tuple[str, ...]
+    applied: frozenset[str]
     alone: frozenset[str]
     called: frozenset[str]
     bound: frozenset[str]
@@ -99,7 +99,7 @@ def parse(
             raise InputError(f"{token}[...] would be a product; write {token}_(...) or {token}*(...)")
     return Parsed(
         term,
-        tuple(applied),
+        frozenset(applied),
         frozenset(name for name in named if named.count(name) > applied.count(name)),
         frozenset(called),
         frozenset(builder.bound),

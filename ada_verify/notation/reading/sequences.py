@@ -109,6 +109,10 @@ def with_ranges(
             raise InputError(f"{name} is a subscript, so name it among the integer variables")
     for name in sorted(subscript_variables(claim) - fixed):
         raise InputError(f"the subscript {name} stands outside any sum or product over {name}")
+    related = {name for term in (claim, *conditions) if sequences_in(term) for name, _ in term.free}
+    for name in sorted(fixed - related - plain_variables(claim)):
+        if name[:-1] in sequences_in(claim) and name[-1].isalpha():
+            raise InputError(f"{name} would be a variable of its own; for every term, write {name[:-1]}i")
     return [each for condition in conditions for each in _over_its_ranges(condition, fixed, ranges)]
 
 

@@ -162,8 +162,9 @@ def _variable_names(parsed: list[Parsed]) -> list[str]:
     for name in sorted({name for part in parsed for name in part.applied} - alone):
         raise unknown_function(name)
     for part in parsed:
-        for name in sorted(set(part.applied) - part.alone - {"", *functions.CONSTANTS}):
-            if name in FUNCTION_LETTERS or part.applied.count(name) > 1 or (part.bound and "_" not in name):
+        for name in sorted(part.applied - part.alone - {"", *functions.CONSTANTS}):
+            shifted = re.search(rf"(?<!\w){re.escape(name)} *\( *(\w+) *[-+] *\d+ *\)", part.source)
+            if name in FUNCTION_LETTERS or (shifted and shifted[1] in part.bound):  # As in x(i + 1).
                 raise unknown_function(name)
     for name in sorted({name for part in parsed for name in part.called} & set(names)):
         raise InputError(f"{name} is both a function and a variable; write {name}*(...), or rename it")

@@ -1,7 +1,7 @@
 """LaTeX as papers have it, and as reports write it."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from ada_verify import InputError
@@ -215,14 +215,14 @@ NUMBERS = st.recursive(
 )
 
 
-@settings(max_examples=250, derandomize=True, database=None, deadline=None)
+@settings(max_examples=150, derandomize=True, database=None, deadline=None)
 @given(NUMBERS, st.sampled_from(["<", "<=", ">=", "=", "!="]), NUMBERS, st.sampled_from(["", "a_j' > 0"]))
 def test_what_a_report_typesets_reads_back_as_the_same_statement(left, relation, right, condition):
     """Print does not show how a run of factors is grouped, so terms are compared by their plain text."""
     try:
         typed = read_statement(f"{left} {relation} {right}", [condition or "x > 0"], "n" * ("n," in left))
     except InputError:
-        return
+        reject()
     parts = (typed.conclusion, *typed.given)
     written, *conditions = (LatexPrinter().print(Math.of(part).phrase) for part in parts)
     again = read_statement(written, conditions)

@@ -58,7 +58,6 @@ def test_other_names_are_constants_under_a_sum(name):
         ("Σ p = 1", "Σ would be a factor", "Σ*p = 1"),
         ("Σp_i = 1", "for a sum, write", "Σ_1 = 1"),
         ("f(x + y) >= x; f > 0", "unknown function 'f'", "c(x + y) >= x; c > 0"),
-        ("d(x + 1) >= d(x - 1); d > 0", "unknown function 'd'", "d(x + 1) >= d(x - 1) + d"),
         ("⌊x⌉ <= x", "nearest integer", "⌊⌈x⌉/2⌋ <= x"),
         ("𝐱 = x", "would be one variable", "𝑥 = x"),
         ("ℓ <= 1; l <= 1", "would be one variable", "ℓ <= log(ℓ) + ℓ_1"),

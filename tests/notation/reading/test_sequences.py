@@ -61,6 +61,8 @@ def test_a_condition_on_a_term_holds_over_the_range_of_its_sums(line, given):
         ("sum(x_i, i, 1, n) > 0; x_i <= x_j", "one index"),
         ("sum(x_i, i, 1, n) > 0; i > 2", "a condition mentions i"),
         ("sum(sum(x_j, j, 1, i), i, 1, n) > 0; x_j > 0", r"write all\(x_j > 0, j, 1, n\)"),
+        ("sum(x_i, i, 1, n) > 0; x_m > 0", "for every term, write x_i"),
+        ("sum(x_i, i, 1, n) > 0; x > 0", "the claim has x_i and the conditions have x;"),
         ("sum(x_(i/2), i, 1, n) > 0", "whole numbers"),
         ("sum(sum(x_i_j, j, 1, n), i, 1, n) > 0", "one constant for every i"),
         ("sum(x_i, i, 1, n) > x_1 + x1", "spell them alike"),

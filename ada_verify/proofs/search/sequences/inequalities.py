@@ -63,7 +63,7 @@ def _compared(indices: IndexSet, left: Combination, right: Combination) -> Itera
     """The comparison of the two sides that their terms seem to satisfy, if there is one."""
     gap = _general_term(indices, right) - _general_term(indices, left)
     points = indices.samples
-    sign = points.sign(gap)
+    sign = indices.sign(gap)
     if sign.direction and points.defines(gap):
         op = "eq" if points.vanishes(gap) else "lt" if sign.strict and indices.goal.claim.op != "le" else "le"
         low, high = (left, right) if sign.direction > 0 else (right, left)
@@ -98,8 +98,11 @@ def _termwise(indices: IndexSet, pairs: Combination, rest: Term) -> Iterator[Seq
         *({w: v} for w, v in known.items()),
         *[known] * (len(known) > 1),
     ]
-    for way in ways if rest != ZERO else [{}]:
-        whole = [*pairs, *((canonical(rest / (len(way) * value)), w) for w, value in way.items())]
+    shares = [[(canonical(rest / (len(way) * value)), w) for w, value in way.items()] for way in ways]
+    # The difference of two sums that have the same value is 0, so it may be added.
+    differences = [[(ONE, v), (as_term(-1), w)] for v, w in permutations(known, 2) if known[v] == known[w]]
+    for added in shares if rest != ZERO else [[], *differences]:
+        whole = [*pairs, *added]
         negative = [(c, total) for c, total in whole if factors(c)[0] < 0]
         left = [(canonical(-c), total) for c, total in negative]
         yield from _compared(indices, left, [pair for pair in whole if pair not in negative])
@@ -220,7 +223,7 @@ def _at_the_mean(
 def expansion(indices: IndexSet, total: Total) -> tuple[SequenceFact, list[Total]] | None:
     """The total in terms of simpler sums, and those sums. A product becomes a sum of logarithms."""
     term, back = indices.term(total), indices.letters.back
-    if total.is_product and indices.samples.sign(term) != POSITIVE:
+    if total.is_product and indices.sign(term) != POSITIVE:
         return None
     whole = Total.sum_of(fn(indices.i, log(back(term))), total.low, total.high) if total.is_product else total
     grouped: dict[Term, Term] = {}

@@ -1,11 +1,12 @@
 """Sums and products over one range, their general terms, and the facts about them that are always used."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
-from ada_verify.kernel.sorts import REAL
+from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, equal, fn, implies, integer
 from ada_verify.kernel.terms import Term, fresh, make
 from ada_verify.kernel.theorem import Theorem, assume, discharge, generalise, remark
@@ -18,10 +19,10 @@ from ada_verify.proofs.rules.sequence_laws import ONES, combined
 from ada_verify.proofs.search.closed_forms.summation import whole_constant, written_out
 from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import Goal, Proof, aside, cut_conditions, linearly
-from ada_verify.proofs.search.polynomials import canonical
-from ada_verify.proofs.search.sample_points import POSITIVE
+from ada_verify.proofs.search.polynomials import canonical, factors
+from ada_verify.proofs.search.sample_points import POSITIVE, Sign
 from ada_verify.proofs.search.sequences.letters import Lettered, SequenceFact, conditions_on_totals, entailed
-from ada_verify.proofs.search.terms import ONE, ZERO, conditions, constructs_in
+from ada_verify.proofs.search.terms import ONE, ZERO, conditions, constructs_in, parts
 
 # A sum or a product of at most this many terms is written out, and not treated as a whole.
 SHORT = 6
@@ -97,6 +98,14 @@ class IndexSet:
     def term(self, total: Total) -> Term:
         """The general term, with variables for its entries."""
         return self.letters.of(total.f(self.i))
+
+    def sign(self, term: Term) -> Sign:
+        """The samples may miss the zeros of (p - q)^2 or of |p - q|, so such a sign is not called strict."""
+        sign = self.samples.sign(term)
+        inner = [part.args[0] for part in parts(term) if part.op in ("abs", "pow")]
+        with suppress(KernelError):
+            inner += [factor for factor, _ in factors(term)[1]]
+        return Sign(sign.direction, sign.strict and all(self.samples.sign(each).strict for each in inner))
 
     def varies(self, term: Term) -> bool:
         return self.letters.back(term).mentions(self.i)
@@ -218,7 +227,8 @@ def _values(goal: Goal, totals: Sequence[Total]) -> Iterator[tuple[Total, Equati
 
 def _of_a_product(indices: IndexSet, total: Total) -> Iterator[SequenceFact]:
     for holds in sequence_laws.KEPT_BY_PRODUCTS:
-        if indices.samples.allow(holds(indices.term(total))):
+        term = indices.term(total)
+        if indices.samples.allow(holds(term)) and (holds(term).op != "lt" or indices.sign(term).strict):
             claim, rule = holds(total.value), sequence_laws.product_keeps(holds)
             proof = partial(indices.from_law, claim, rule, holds(total.f(indices.i)), f=total.f)
             yield SequenceFact(claim, _aside(proof))
@@ -228,16 +238,14 @@ def _of_a_sum(
     indices: IndexSet, total: Total, others: Sequence[Total], entries: Sequence[Term]
 ) -> Iterator[SequenceFact]:
     term, whole = indices.term(total), [(ONE, total)]
-    sign = indices.samples.sign(term)
+    sign = indices.sign(term)
     weights = (
         w
         for w, value in indices.known_sums().items()
         if w in others and value.op == "number" and value.label > 0
     )
     fitting = (
-        w
-        for w in weights
-        if w != total and indices.samples.sign(canonical(term / indices.term(w))) == POSITIVE
+        w for w in weights if w != total and indices.sign(canonical(term / indices.term(w))) == POSITIVE
     )
     if sign == POSITIVE:
         yield SequenceFact(total.value > 0, partial(indices.positive, total))

@@ -107,7 +107,8 @@ def _parsed(
         *re.findall(r"[^\W\d_]\w*", typed),
         *(name for term in meanings.values() for name in plain_variables(term)),
     }
-    kinds: list[Kind] = [kind, *("proposition" for _ in texts[1:])]
+    kinds: list[Kind] = ["proposition"] * len(texts)
+    kinds[0] = kind
     subscripts = Subscripts()
     while True:
         parsed = [

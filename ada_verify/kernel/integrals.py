@@ -20,7 +20,7 @@ from ada_verify.kernel.terms import Term, as_term, fresh, make, natural_number, 
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 
-class Infinity(Enum):
+class SignedInfinity(Enum):
     """An end of the real line. Its value is its sign."""
 
     NEGATIVE = -1
@@ -28,7 +28,7 @@ class Infinity(Enum):
 
 
 # A limit, or the end of a piece, has three cases: a real number, minus infinity and plus infinity.
-Extended: TypeAlias = Term | Infinity
+Extended: TypeAlias = Term | SignedInfinity
 # Guesses a term's sign. It is not believed: each guess becomes a premise.
 SignGuess: TypeAlias = Callable[[Term], int]
 
@@ -44,7 +44,7 @@ def fundamental_theorem(
         raise KernelError("the cuts must be terms, and each piece needs one antiderivative")
     x = fresh("x", REAL, f, *cuts, *antiderivatives)
     premises, rises = [low <= high for low, high in pairwise(cuts)], []
-    ends: list[Extended] = [Infinity.NEGATIVE, *cuts, Infinity.POSITIVE]
+    ends: list[Extended] = [SignedInfinity.NEGATIVE, *cuts, SignedInfinity.POSITIVE]
     for (low, high), antiderivative in zip(pairwise(ends), antiderivatives, strict=True):
         F = antiderivative(x)
         premises.append(
@@ -68,7 +68,7 @@ def limit(term: Term, x: Term, end: Extended, guess: SignGuess, premises: list[T
     """The limit as x goes to `end` through points where `term` is smooth. It adds to `premises`."""
 
     def sign(value: Extended) -> int:
-        if isinstance(value, Infinity):
+        if isinstance(value, SignedInfinity):
             return value.value
         guessed = guess(value)
         found = 1 if guessed > 0 else -1 if guessed < 0 else 0
@@ -83,11 +83,11 @@ def limit(term: Term, x: Term, end: Extended, guess: SignGuess, premises: list[T
                 return end
             case Term("mul", (Term("pow", (y, k)), Term("exp", (Term("mul", (z, rate)),)))) if y == z:
                 far = None if k.mentions(x) else walk(y)
-                if isinstance(far, Infinity) and sign(walk(rate)) == -sign(far):
+                if isinstance(far, SignedInfinity) and sign(walk(rate)) == -sign(far):
                     return _ZERO  # An exponential outweighs every power.
         values = [walk(argument) for argument in part.args]
         if part.op == "log" and sign(values[0]) == 0:
-            return Infinity.NEGATIVE
+            return SignedInfinity.NEGATIVE
         finite = [value for value in values if isinstance(value, Term)]
         if len(finite) < len(values):
             return _at_infinity(part, values, sign)
@@ -104,24 +104,24 @@ def limit(term: Term, x: Term, end: Extended, guess: SignGuess, premises: list[T
 def _at_infinity(term: Term, values: list[Extended], sign: Callable[[Extended], int]) -> Extended:
     """The limit of an operation whose operands have these limits, at least one of which is infinite."""
     match term.op, values:
-        case "add" | "sub", [Infinity() as u, Term()]:
+        case "add" | "sub", [SignedInfinity() as u, Term()]:
             return u
-        case "add", [u, Infinity() as v] if isinstance(u, Term) or u is v:
+        case "add", [u, SignedInfinity() as v] if isinstance(u, Term) or u is v:
             return v
-        case "sub", [u, Infinity() as v] if u is not v:
-            return Infinity(-sign(v))
+        case "sub", [u, SignedInfinity() as v] if u is not v:
+            return SignedInfinity(-sign(v))
         case "neg", [u]:
-            return Infinity(-sign(u))
+            return SignedInfinity(-sign(u))
         case ("mul", [u, v]) | ("div", [u, Term() as v]) if direction := sign(u) * sign(v):
-            return Infinity(direction)
-        case ("div", [Term(), _]) | ("exp" | "Phi", [Infinity.NEGATIVE]):
+            return SignedInfinity(direction)
+        case ("div", [Term(), _]) | ("exp" | "Phi", [SignedInfinity.NEGATIVE]):
             return _ZERO
-        case "Phi", [Infinity.POSITIVE]:
+        case "Phi", [SignedInfinity.POSITIVE]:
             return as_term(1)
-        case "exp" | "log" | "sqrt", [Infinity.POSITIVE]:
-            return Infinity.POSITIVE
-        case "pow", [Infinity() as base, _] if power := natural_number(term.args[1]):
-            return base if power % 2 else Infinity.POSITIVE
-        case "pow", [Infinity.POSITIVE, Term() as exponent] if direction := sign(exponent):
-            return Infinity.POSITIVE if direction == 1 else _ZERO
+        case "exp" | "log" | "sqrt", [SignedInfinity.POSITIVE]:
+            return SignedInfinity.POSITIVE
+        case "pow", [SignedInfinity() as base, _] if power := natural_number(term.args[1]):
+            return base if power % 2 else SignedInfinity.POSITIVE
+        case "pow", [SignedInfinity.POSITIVE, Term() as exponent] if direction := sign(exponent):
+            return SignedInfinity.POSITIVE if direction == 1 else _ZERO
     raise KernelError(f"the form of this {term.op} does not show its limit")

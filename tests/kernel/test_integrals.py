@@ -11,7 +11,7 @@ import pytest
 from ada_verify.kernel import laws
 from ada_verify.kernel.calculus import derivative
 from ada_verify.kernel.domains import defined
-from ada_verify.kernel.integrals import Infinity, fundamental_theorem, inside, limit
+from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, inside, limit
 from ada_verify.kernel.signature import SIGNATURE
 from ada_verify.kernel.sorts import REAL, KernelError, functions
 from ada_verify.kernel.syntax import (
@@ -36,7 +36,7 @@ from ada_verify.notation import text
 from ada_verify.proofs.rules.logic import where
 
 x, y = reals("x y")
-MINUS_INF, INF = Infinity.NEGATIVE, Infinity.POSITIVE
+MINUS_INF, INF = SignedInfinity.NEGATIVE, SignedInfinity.POSITIVE
 ZERO, ONE, HALF = as_term(0), as_term(1), as_term(Fraction(1, 2))
 OPERATIONS = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs", "le", "lt", "eq")},

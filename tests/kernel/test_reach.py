@@ -11,7 +11,7 @@ from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER, arithmetic
 from ada_verify.kernel.averages import change_order, gaussian_integral, pointwise
 from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.enclosure import enclosure, interval
-from ada_verify.kernel.integrals import Infinity, fundamental_theorem, limit
+from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, limit
 from ada_verify.kernel.sorts import BOOL, REAL, UNIT, KernelError, distributions, functions
 from ada_verify.kernel.syntax import (
     PI,
@@ -53,7 +53,7 @@ x, y, i, n = reals("x y i n")
 ZERO, ONE, HALF = as_term(0), as_term(1), Fraction(1, 2)
 D, f = variable("D", distributions(REAL)), variable("f", functions(REAL, REAL))
 LINEAR, MIXED, POLYNOMIAL = EVERY_METHOD = ("linear", "mixed", "polynomial")
-UP, DOWN = Infinity.POSITIVE, Infinity.NEGATIVE
+UP, DOWN = SignedInfinity.POSITIVE, SignedInfinity.NEGATIVE
 
 
 def follows(goal, method):

@@ -8,7 +8,7 @@ from mpmath_oracle import Oracle, Undecided, compare, inexact, mp
 
 from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.domains import regular
-from ada_verify.kernel.integrals import Infinity, fundamental_theorem, inside, limit
+from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, inside, limit
 from ada_verify.kernel.signature import SIGNATURE
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import exp, fn, if_else, log, reals
@@ -44,17 +44,17 @@ def check_mean_value(random):
 
 def operand(random, end):
     """A term with any kind of limit at `end`, which is infinite or 0."""
-    large, small = (x, 1 / x) if isinstance(end, Infinity) else (log(x), x)
+    large, small = (x, 1 / x) if isinstance(end, SignedInfinity) else (log(x), x)
     constant = as_term(number_within_floats(random))
     return random.choice([large, large, -large, large ** abs(constant.label), constant, constant + small])
 
 
 def check_fundamental_theorem(random):
     """A limit is the value far out, whatever signs are guessed, and only finite limits give an integral."""
-    end = random.choice([*Infinity, *Infinity, as_term(0)])
+    end = random.choice([*SignedInfinity, *SignedInfinity, as_term(0)])
     op = random.choice([*NUMERIC, "pow", "pow", "mul"])
     F = make(op, *(operand(random, end) for _ in SIGNATURE[op][1:]))
-    if random.random() < 0.15 and isinstance(end, Infinity):
+    if random.random() < 0.15 and isinstance(end, SignedInfinity):
         rate = random.choice([as_term(number_within_floats(random)), x, -x, 1 / x])
         F = x ** number_within_floats(random) * exp(x * rate)
     oracle, premises = Oracle(undefined=number(random)), []
@@ -70,7 +70,7 @@ def check_fundamental_theorem(random):
     if not all(map(oracle, premises)):
         return None
     value = value_near(end, F, smooth, oracle)
-    if isinstance(found, Infinity):
+    if isinstance(found, SignedInfinity):
         # The logarithm of a logarithm is only about 140 at the largest distance.
         assert value * found.value > 100, (F, end)
     else:
@@ -81,7 +81,7 @@ def check_fundamental_theorem(random):
 
 def value_near(end, F, smooth, oracle):
     for distance in DISTANCES:
-        near = end.value * distance if isinstance(end, Infinity) else 1 / distance
+        near = end.value * distance if isinstance(end, SignedInfinity) else 1 / distance
         with suppress(Undecided):
             if not oracle(smooth, x=near):
                 break
@@ -91,16 +91,16 @@ def value_near(end, F, smooth, oracle):
 
 def check_rise(F, end, found, guess, oracle):
     """The rule's integral between `end` and a point on its side of 0 is the difference of the two values."""
-    other = as_term(-2 if end is Infinity.NEGATIVE else 2)
-    low, high = (other, end) if end is Infinity.POSITIVE else (end, other)
-    cuts = [cut for cut in (low, high) if not isinstance(cut, Infinity)]
+    other = as_term(-2 if end is SignedInfinity.NEGATIVE else 2)
+    low, high = (other, end) if end is SignedInfinity.POSITIVE else (end, other)
+    cuts = [cut for cut in (low, high) if not isinstance(cut, SignedInfinity)]
     pieces = [0] * (low in cuts) + [F] + [0] * (high in cuts)
     f = fn(x, if_else(inside(low, x, high), derivative(F, x), 0))
     try:
         theorem = fundamental_theorem(f, cuts, [fn(x, piece) for piece in pieces], guess)
     except KernelError:
         return None
-    assert not isinstance(found, Infinity), (F, end)
+    assert not isinstance(found, SignedInfinity), (F, end)
     premise, conclusion = theorem.conclusion.args
     # A guess may be wrong at the other end. Smoothness, which is stated for all points, does not matter here.
     if not Oracle(points={REAL: []}, undefined=oracle.undefined)(premise):

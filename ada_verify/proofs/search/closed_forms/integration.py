@@ -7,7 +7,7 @@ from itertools import combinations
 
 from flint import arb
 
-from ada_verify.kernel.integrals import Extended, Infinity, fundamental_theorem, inside, limit
+from ada_verify.kernel.integrals import Extended, SignedInfinity, fundamental_theorem, inside, limit
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, fn
 from ada_verify.kernel.terms import Term, fresh
@@ -47,7 +47,7 @@ class _Piece:
 def integration(f: Term, given: tuple[Term, ...], resolve: Resolver) -> tuple[Theorem, tuple[str, ...]]:
     """The fundamental theorem of calculus for f, and the working in words. Its premise is not yet proved."""
     integral = _Integral(f, given, resolve)
-    pieces = list(integral.pieces(Infinity.NEGATIVE, Infinity.POSITIVE))
+    pieces = list(integral.pieces(SignedInfinity.NEGATIVE, SignedInfinity.POSITIVE))
     found = [integral.antiderivative(piece) for piece in pieces]
     cuts = [piece.high for piece in pieces if isinstance(piece.high, Term)]
     rule = fundamental_theorem(f, cuts, [fn(integral.x, F) for F in found], integral.guess)
@@ -71,7 +71,7 @@ class _Integral:
         self.guess = partial(clear_sign, samples=self._parameters)
 
     def range(self, piece: _Piece) -> Term | str:
-        is_whole_line = (piece.low, piece.high) == (Infinity.NEGATIVE, Infinity.POSITIVE)
+        is_whole_line = (piece.low, piece.high) == (SignedInfinity.NEGATIVE, SignedInfinity.POSITIVE)
         return sentence("all {}", self.x) if is_whole_line else inside(piece.low, self.x, piece.high)
 
     def _points(self, given: tuple[Term, ...]) -> Samples:

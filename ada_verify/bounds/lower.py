@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ada_verify.bounds.formula import Formula
-from ada_verify.kernel.syntax import ceil, larger, reals, sqrt
+from ada_verify.kernel.syntax import ceil, reals, sqrt
 
 n, k, alpha, tau, N = reals("n k alpha tau N")
 
@@ -20,10 +20,8 @@ tracing_success = Formula(
 
 # For any alpha up to the largest, so many queries make some answer miss with at least this probability.
 LARGEST_ALPHA, LEAST_FAILURE = Fraction(1, 20), Fraction(1, 15)
-too_many_queries = Formula(
-    [n, alpha], larger(1 / alpha**2, (23 * n * alpha) ** 2), [n >= 0, alpha > 0, alpha <= LARGEST_ALPHA]
-)
+too_many_queries = Formula([n, alpha], (23 * n * alpha) ** 2, [n >= 0, alpha > 0, alpha <= LARGEST_ALPHA])
 
-# The analyst's choices that give this.
+# The analyst's choices that give this, once k is 1/alpha^2 or more.
 tracing_threshold = Formula([k, alpha], alpha * sqrt(k), [k >= 0, alpha > 0])
 tracing_points = Formula([k, alpha], ceil(20 * sqrt(k) / alpha), [k >= 0, alpha > 0])

@@ -66,7 +66,7 @@ def _notes(plan: Plan) -> list[str]:
     if limit := plan.limit:
         notes.append(
             f"On this many rows, no mechanism at all can promise {_error(limit.alpha)} for "
-            f"{rounded_up(limit.k, 3):.3g} queries (lower-bound)."
+            f"{rounded_up(limit.k, 3):.3g} or more queries (lower-bound)."
         )
     half = plan.locked_half
     notes.append(

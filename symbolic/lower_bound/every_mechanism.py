@@ -5,13 +5,13 @@ from typing import Any
 
 from ada_verify import bounds
 from ada_verify.bounds.lower import LARGEST_ALPHA, LEAST_FAILURE, miss_cost, round_gain
-from ada_verify.proofs.language import FALSE, REAL, UNIT, Claim, Point, Range, Reason, Term, alike, all_of, at
-from ada_verify.proofs.language import at_most, averaged, between, calculate, chance, change_order, clip
-from ada_verify.proofs.language import conjuncts, define, distributions, equal, equals, exists, expect, fn
-from ada_verify.proofs.language import for_all, functions, if_else, index, integer, make, natural, note
-from ada_verify.proofs.language import sentence, show, sqrt, suppose, theorem, variable
+from ada_verify.proofs.language import FALSE, REAL, UNIT, Claim, Point, Range, Reason, Term, alike, all_of
+from ada_verify.proofs.language import at_most, averaged, between, calculate, change_order, clip, conjuncts
+from ada_verify.proofs.language import define, distributions, equal, equals, expect, fn, for_all, functions
+from ada_verify.proofs.language import if_else, index, integer, make, natural, note, sentence, show, sqrt
+from ada_verify.proofs.language import suppose, theorem, variable
 
-from ..definitions import counting, iid, max_error, on_population, update
+from ..definitions import counting, iid, on_population, update
 from ..probability.biased_bits import bias_is_defined, fingerprinting_lemma
 from ..probability.fair_bits import Y, fair_masses
 from ..probability.inequalities import times
@@ -26,10 +26,11 @@ from ..probability.uniform_points import (
     uniform_points,
 )
 from ..sources import NOTES
-from ..stateful.definitions import STATE, dialogue, state
+from ..stateful.definitions import STATE, state
 from ..variables import a, alpha, b, c, i, j, k, n, r, s, u, v
-from .keys import KEYED, M, begin, decrypts, encrypted, keyed_population, keys, keys_hide, noted_accurate_with
-from .keys import history, points_first, random_keys, rarely_accurate_with_keys, sample
+from .few_queries import IS_DEFEATED, one_query_suffices, usually_succeeds
+from .keys import M, begin, decrypts, encrypted, keyed_population, keys, keys_hide, noted_accurate_with
+from .keys import points_first, random_keys, rarely_accurate_with_keys, sample
 from .potential import all_points, ceiling
 from .tracer import Z, fingerprint, is_active, reply, tau, tracer, true_value
 from .tracing import SIZES, accurate_run, all_coins, noted_accurate, notes_are_true, rarely_accurate
@@ -155,9 +156,9 @@ def every_mechanism() -> list[Reason]:
     ]
 
 
-_TOO_MANY = [natural(n), natural(k), alpha > 0, alpha <= LARGEST_ALPHA, k >= bounds.too_many_queries.at()]
+_TOO_MANY = [natural(n), counting(k), alpha > 0, alpha <= LARGEST_ALPHA, k >= bounds.too_many_queries.at()]
 _FEW_ROWS: Point = {n: 1, k: 400, alpha: LARGEST_ALPHA}
-_IS_DEFEATED = all_of(*SIZES) & (bounds.tracing_success.at() < 1 - LEAST_FAILURE)
+_SIZES_SUFFICE = all_of(*SIZES) & (bounds.tracing_success.at() < 1 - LEAST_FAILURE)
 
 
 @theorem(
@@ -214,11 +215,11 @@ def _at_these_sizes(term: Term) -> Term:
 
 @theorem(
     "With too many queries, the tracer's bound leaves a fixed chance of a miss",
-    given=_TOO_MANY,
-    shows=_at_these_sizes(_IS_DEFEATED),
+    given=[*_TOO_MANY, k * alpha**2 >= 1],
+    shows=_at_these_sizes(_SIZES_SUFFICE),
 )
 def too_many() -> list[Reason]:
-    squares = show(k * alpha**2 >= 1, show(k >= 1 / alpha**2)), show(k >= (23 * n * alpha) ** 2)
+    squares = show(k * alpha**2 >= 1), show(k >= (23 * n * alpha) ** 2)
     root = show(equal(sqrt(k) ** 2, k) & (sqrt(k) >= 0))
     sizes = _in_terms_of_the_root(
         root,
@@ -236,34 +237,16 @@ def too_many() -> list[Reason]:
     ]
 
 
-_any_population, _any_analyst = variable("P", distributions(KEYED)), variable("A", _analyst.sort)
-_misses = chance(
-    history, dialogue(_any_analyst, begin(sample), M, k), max_error(history, k, _any_population) > alpha
-)
-_failure = expect(sample, iid(_any_population, n), _misses)
-_is_defeated = exists(_any_population, exists(_any_analyst, _failure > LEAST_FAILURE))
-
-
 @theorem(
     "Some choice of the keys and the coins does as well as the average",
-    given=[natural(n), _IS_DEFEATED],
-    shows=_is_defeated,
+    given=[natural(n), _SIZES_SUFFICE],
+    shows=IS_DEFEATED,
 )
 def _some_choice() -> list[Reason]:
-    with suppose(_is_defeated.args[0]) as never:
-        this_population = at(never.supposed, _population)
-        rare = at(show(this_population.conclusion.args[0].args[0], this_population), _analyst)
-        failure = fn([_any_population, _any_analyst], _failure)(_population, _analyst)
-        success = expect(sample, iid(_population, n), accurate_run(_asking, begin(sample), M, _population))
-        either = averaged(
-            equal(success, 1 - failure), [_DRAWS[2], (history, dialogue(_analyst, begin(sample), M, k))]
-        )
+    with suppose(IS_DEFEATED.args[0]) as never:
+        each = usually_succeeds(never.supposed, _population, _analyst)
         likely = averaged(
-            _success >= 1 - LEAST_FAILURE,
-            _DRAWS[:2],
-            rare,
-            either,
-            why="if no choice did, the mean would be high",
+            _success >= 1 - LEAST_FAILURE, _DRAWS[:2], each, why="if no choice did, the mean would be high"
         )
         return [never.close(show(FALSE, likely, every_mechanism()))]
 
@@ -271,14 +254,22 @@ def _some_choice() -> list[Reason]:
 @theorem(
     "No mechanism answers k adaptive queries from sqrt(k)/(23 alpha) records",
     given=_TOO_MANY,
-    shows=_is_defeated,
+    shows=IS_DEFEATED,
     example=_FEW_ROWS,
 )
 def lower_bound() -> list[Reason]:
-    sizes = too_many(why=sentence("take the threshold {} and {} points", _threshold, _points))
-    return [
-        _some_choice(sizes, tau=_threshold, N=_points, why="some keys and coins do as well as the average")
-    ]
+    with suppose(k * alpha**2 >= 1) as many:
+        sizes = too_many(why=sentence("take the threshold {} and {} points", _threshold, _points))
+        if_many = many.close(
+            _some_choice(
+                sizes, tau=_threshold, N=_points, why="some keys and coins do as well as the average"
+            )
+        )
+    with suppose(k * alpha**2 < 1) as few:
+        squared = times(alpha**2, show((23 * n * alpha) ** 2 <= k))
+        small = show(23 * n * alpha**2 <= 1, show((23 * n * alpha**2) ** 2 <= 1, squared))
+        if_few = few.close(one_query_suffices(small, why="with few queries, one of them is already too many"))
+    return [if_many, if_few]
 
 
 LOWER_BOUND = Claim(
@@ -286,9 +277,9 @@ LOWER_BOUND = Claim(
     "Adaptive queries need about sqrt(k) samples",
     [natural_mechanisms, every_mechanism, lower_bound],
     f"{NOTES}, section 4; after Hardt and Ullman (2014), and Steinke and Ullman (2015)",
-    comment=r"The last theorem says that $n > \sqrt{k}/(23\alpha)$ is needed, for $\alpha \le 1/20$ and "
-    r"$k \ge 1/\alpha^2$. With fewer queries than that, $\sqrt{k}/\alpha$ is below $1/\alpha^2$, the order "
-    "that one query already needs. The mechanism may keep any state, toss coins and compute without limit."
+    comment=r"The last theorem says that $n > \sqrt{k}/(23\alpha)$ is needed, for every $\alpha \le 1/20$. "
+    r"The tracer shows that from $k = 1/\alpha^2$ on. Below that, two nearly fair coins are enough. The "
+    "mechanism may keep any state, toss coins and compute without limit."
     "\n\n"
     r"A record of the population is one of $N = \lceil 20\sqrt{k}/\alpha \rceil$ points with a key of k "
     r"bits, so a universe of $N 2^k$ points is enough. For a natural mechanism the N points suffice.",

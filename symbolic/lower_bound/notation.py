@@ -9,8 +9,9 @@ from ..probability.biased_bits import biased_bits, coins, uniform_bias
 from ..probability.fair_bits import Y
 from ..probability.mapped_draws import mapped
 from ..probability.uniform_points import N, U, in_sample, uniform_points
-from ..variables import OUTCOME, a, j, m, n, s, t, u, v
+from ..variables import OUTCOME, a, j, m, n, p, s, t, u, v
 from .every_mechanism import natural_mechanism, reader
+from .few_queries import coin_population
 from .keys import encrypted, keyed_population, keys
 from .one_round import sampled
 from .potential import capped, drift
@@ -78,6 +79,11 @@ notate(
     r"\mathrm{enc}_{#3}\left(#0, #4, #5\right)",
     "The query that is 0 on a dropped point. On an active one it adds, modulo 2, the point's bit in Y, bit j "
     "of the point's key in K, and bit j of the key that the record holds.",
+)
+notate(
+    coin_population(p),
+    r"\mathrm{coin}_{#0}",
+    "The population in which a record is the point 1 with probability p, and otherwise the point 0.",
 )
 shorthand(
     "tracer",

@@ -182,7 +182,6 @@ def test_the_corrections_of_multiplicative_weights_and_its_chance_of_straying():
 
 def test_the_lower_bounds_sizes():
     assert bounds.too_many_queries(n=1000, alpha=Fraction(1, 20)) == 1150**2
-    assert bounds.too_many_queries(n=1, alpha=Fraction(1, 100)) == pytest.approx(10_000)
     assert bounds.tracing_points(k=2, alpha=0.03) == 943
     with pytest.raises(InputError, match="needs"):
         bounds.too_many_queries(n=1000, alpha=0.051)

@@ -79,7 +79,7 @@ def test_the_locked_half_is_hoeffdings_bound_for_one_query_at_the_plans_beta(n, 
 def test_the_limit_is_the_lower_bound_at_the_alpha_that_is_shown(n, k, alpha):
     limit, exact = plan(n, k).limit, Fraction(repr(alpha))
     assert limit.alpha == alpha
-    assert 0 <= limit.k - max((23 * n * exact) ** 2, 1 / exact**2) <= 1
+    assert 0 <= limit.k - (23 * n * exact) ** 2 <= 1
     assert plan(n, k, beta=0.07).limit is None
 
 

@@ -39,7 +39,7 @@ def test_one_row_fewer_does_not_suffice(k, alpha, beta, sigma):
         (10**6, 0.02, 0.05, None),
         (10**6, 0.003, 0.05, None),
         (100, 0.14, 0.05, None),
-        (10**12, 0.001, 1e-12, None),
+        (10**12, 0.0004, 1e-12, None),
         (300, 0.99, 0.3, None),
         (10**6, 0.1, 0.05, 0.02),
     ],

@@ -61,7 +61,7 @@ def test_the_text_gives_the_advice_its_claim_and_its_assumptions(command):
     assert "alpha 0.01097: with probability 95%" in text  # 0.0109689 is shown rounded up.
     assert "sigma 0.00143" in text
     assert "ada-verify check centred-bound" in text
-    assert "no mechanism at all can promise 0.01097 for 6.37e+10 queries" in text
+    assert "no mechanism at all can promise 0.01097 for 6.37e+10 or more queries" in text
     assert "lock half the rows (500,000) away" in text
     assert "within 0.001921" in text
     assert "independent draws" in text

@@ -6,19 +6,20 @@ from fractions import Fraction
 from pathlib import Path
 
 from ada_verify import bounds
-from ada_verify.kernel.terms import Term, substitute, variable
+from ada_verify.kernel.terms import Term, fresh, substitute, variable
 from ada_verify.notation import text
-from ada_verify.verifying.program import CodePath, K, N, PrivacyClaim, Program, SourceLine
+from ada_verify.verifying.program import VALUE, CodePath, K, N, PrivacyClaim, Program, SourceLine
 from ada_verify.verifying.proof.certificate import Certificate, NoProof, PathMove
 from ada_verify.verifying.reading.evaluation import value_at
 from ada_verify.verifying.reading.values import ZERO
 
 LEFT_OUT = (
-    "Floating point: numbers are real, so rounding errors, overflow, -0.0 and the low bits of noise are not "
-    "covered. `audit --bits` looks at those.",
-    "Timing, and all else that is no answer, such as a traceback or whether a number is NumPy's or Python's.",
-    "Queries with values outside [0, 1], which `audit --hostile` sends; other code that changes the object "
-    "or its globals; and any batched form.",
+    "Floating point: numbers are real, so rounding errors, -0.0 and the low bits of noise are not covered, "
+    "nor is the overflow of floats or of NumPy's integers. `audit --bits` looks at the low bits.",
+    "Timing, and all else that is no answer's value: a traceback, which object holds a value, or whether a "
+    "number is NumPy's or Python's.",
+    "Any use but answer(query) on a flat array of records: the batched form, other methods, other code that "
+    "changes the object, and queries with values outside [0, 1], which `audit --hostile` sends.",
 )
 
 _FAMILIES = {"laplace": "Laplace noise of scale", "normal": "normal noise of deviation"}
@@ -63,7 +64,9 @@ def paths(program: Program, met: frozenset[int]) -> Iterator[str]:
     for block in program.blocks:
         is_all = (block.low, block.high) == (ZERO, N)
         records = "the sample" if is_all else f"sample[{text(block.low)} : {text(block.high)}]"
-        yield f"{text(block.mean)} is the mean of the query's values on {records}."
+        entry = text(substitute(block.entry, {VALUE: fresh("v", VALUE.sort, block.entry)}))
+        values = "the query's values" if block.entry == VALUE else f"{entry}, over the query's values v"
+        yield f"{text(block.mean)} is the mean of {values} on {records}."
     for rounding in program.roundings:
         yield f"{text(rounding)} is a rounding. The proof holds for any function in its place."
     for draw in (*program.start.draws, *program.draws):

@@ -12,6 +12,8 @@ from ada_verify.kernel.terms import Term, variable
 
 # The number of records, and the number of rounds.
 N, K = variable("n"), variable("k")
+# The query's value on one record. No parameter can have a space in its name.
+VALUE = variable("query value")
 
 Family = Literal["laplace", "normal"]
 
@@ -28,12 +30,14 @@ class SourceLine(NamedTuple):
 class Block:
     """The records i with low <= i < high. `mean` stands for the mean of this round's query over them.
 
-    The ends are public whole numbers, and the conditions given imply 0 <= low < high <= n.
+    The ends are public whole numbers, and the conditions given imply 0 <= low < high <= n. If the code first
+    does something to each of the query's values, `entry` is what it makes of `VALUE`, also in [0, 1].
     """
 
     mean: Term
     low: Term
     high: Term
+    entry: Term = VALUE
 
 
 @dataclass(frozen=True)

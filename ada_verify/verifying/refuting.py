@@ -61,36 +61,43 @@ def trials(
     sizes = list(
         product(sorted({*_RECORDS, int(example[N])}), sorted({*_ROUNDS, int(example[K]), lasts or 1}))
     )
-    games = _games(scope, given, claim, sizes)
+
+    def possible(at: ProofScope) -> list[AuditGame]:
+        """No violation exists in a game where the cost that the search found is within the claim."""
+        return [game for game in _games(at, given, claim, sizes) if cost(game) > game.bound]
+
+    def cost(game: AuditGame) -> float:
+        found = provable and _trial(replace(scope, params=game.params), provable, game.n, game.k)
+        return found.bound if found and found.claim.keys() == game.claim.keys() else math.inf
 
     def excess(trial: AuditGame) -> float:
         """By how much the cost that the search found is past the claim, as far as an audit could see it."""
-        found = provable and _trial(replace(scope, params=trial.params), provable, trial.n, trial.k)
-        if not found or ("rho" in found.claim) != ("rho" in trial.claim):
+        if provable is None or cost(trial) == math.inf:
             return 0.0
         # A cost that does not grow with k is that of a whole budget, which takes some rounds to spend.
         is_total = not any(term is not None and term.mentions(K) for term in vars(provable).values())
         if is_total and trial.k < (lasts or 1):
             return 0.0
-        seen = (min(found.bound, largest) - trial.bound) * math.exp(-min(trial.bound, largest) / 2)
+        seen = (min(cost(trial), largest) - trial.bound) * math.exp(-min(trial.bound, largest) / 2)
         return float(seen / trial.k**0.25 / (1 + _awkwardness(trial)))
 
     def unclearness(rounds: int, trial: AuditGame) -> tuple[float, float]:
         distance = abs(math.log(trial.bound / clearest)) if trial.bound else 0.0
         return abs(math.log(trial.k / rounds)), distance + _awkwardness(trial)
 
+    games = possible(scope) or _games(scope, given, claim, sizes)
     if not games:
         return []
     chosen = [best] if excess(best := max(games, key=excess)) > 0 else []
     chosen += [min(games, key=partial(unclearness, rounds)) for rounds in _ROUNDS_TO_TRY]
     ones = {name: 1 for name in scope.letters if type(scope.params[name]) is int}
-    if smallest := _games(replace(scope, params={**scope.params, **ones}), given, claim, sizes):
+    if smallest := possible(replace(scope, params={**scope.params, **ones})):
         chosen.append(min(smallest, key=partial(unclearness, _ROUNDS_TO_TRY[1])))
     varied = [
         replace(scope, params={**scope.params, name: scope.params[name] * factor})
         for name, factor in product(sorted(scope.letters.keys() - ones.keys()), _FACTORS)
     ]
-    others = [trial for each in varied for trial in _games(each, given, claim, sizes)] if provable else []
+    others = [trial for each in varied for trial in possible(each)] if provable else []
     if others and excess(other := max(others, key=excess)) > 2 * max(excess(best), 0):
         chosen.append(other)
     return [trial for place, trial in enumerate(chosen) if trial not in chosen[:place]]
@@ -160,7 +167,9 @@ def deciding_audit(
             continue
         if result.verdict == "violated":
             return result
-        closeness.append((result.claims[0].lower_bound / (trial.bound or 1), trial))
+        # The lower bound favours short games, in which few runs suffice, and the estimate is noisy.
+        found = result.claims[0]
+        closeness.append(((found.lower_bound + (found.estimate or 0)) / (trial.bound or 1), trial))
     if not closeness:
         raise errors[0]
     return play(max(closeness, key=lambda each: each[0])[1], 1 - _FIRST_LOOK, 1 / (2 * len(games)))

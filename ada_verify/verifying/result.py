@@ -47,8 +47,11 @@ class VerifyResult:
         """What the claim is about, in a line each."""
         free = {*self.parameters, *(name.removesuffix("_parameter") for name in self.parameters)}
         fixed = [f"{name} = {value!r}" for name, value in self.params.items() if name not in free]
+        whole = [name for name, value in self.params.items() if name in free and type(value) is int]
         return [
             f"for all {', '.join(['n', 'k', *self.parameters])} with {', '.join(self.given)}",
+            *[f"with {', '.join(whole)} whole only, as written in --param; 1.0 would stand for real values"]
+            * bool(whole),
             *[f"with {', '.join(fixed)} fixed"] * bool(fixed),
             *[f"for a change in any record but the first {self.public}"] * (self.public != "0"),
         ]
@@ -60,7 +63,7 @@ class VerifyResult:
             headline = f"{self.verdict.upper()}: {self.target}" + f", with {self.claim}" * bool(self.claim)
         parts = [
             "\n".join([headline, *(_wrapped(line) for line in self.coverage)]),
-            "" if self.verdict == "proved" else _wrapped(self.reason[0].upper() + self.reason[1:] + ".", ""),
+            "" if self.verdict == "proved" else _wrapped(f"Reason: {self.reason}.", ""),
             _section("The code, as it was read", self.paths),
             _section("The proof, which the kernel checked as one theorem", self.proof),
             _section("What the model leaves out", self.left_out),

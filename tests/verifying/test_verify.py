@@ -70,6 +70,13 @@ class TestVerdicts:
         result = verify(partial(written(), scale=0.5), n=2, k=1)
         assert (result.epsilon, result.params) in [(each, {"scale": 0.5}) for each in ("2*k/n", "1")]
 
+    @pytest.mark.parametrize(
+        ("epsilon", "verdict"), [("k/(2*n*scale)", "proved"), ("k/(3*n*scale)", "undecided")]
+    )
+    def test_clipping_the_values_to_half_their_range_halves_the_cost(self, written, epsilon, verdict):
+        mechanism = written("return np.clip(query(self.sample), 0.25, 0.75).mean() + noise")
+        assert verify(mechanism, **LAPLACE | {"epsilon": epsilon}, calls=100).verdict == verdict
+
     def test_nothing_is_said_to_follow_for_public_records(self):
         result = verify(correct.Laplace, **LAPLACE, public=5)
         assert result.verdict == "proved"

@@ -39,6 +39,7 @@ from ada_verify.symbolic.variables import QUERY, S, q, z
 from ada_verify.verifying.program import CodePath, Draw, K
 from ada_verify.verifying.proof import statement
 from ada_verify.verifying.proof.certificate import Accounting
+from ada_verify.verifying.proof.statement import averaged
 from ada_verify.verifying.search.alignments import Alignment, Move, Shift, full_price
 from ada_verify.verifying.search.costs import CostBound
 from ada_verify.verifying.search.counters import Counters, following
@@ -141,7 +142,7 @@ class Assembly:
         theorem, means = self._one_round(), {}
         for block in self.program.blocks:
             for letter, sample in ((block.mean, S), (twin(block.mean), NEIGHBOUR)):
-                means[letter] = on_block(q, sample, block.low, block.high)
+                means[letter] = on_block(averaged(block), sample, block.low, block.high)
         before = self.setting.in_time & self.holds
         for half in before.args:
             theorem = cut(theorem, joined(half, assume(before)))
@@ -149,7 +150,9 @@ class Assembly:
         position = conjuncts(assume(self.setting.position))
         for block in self.program.blocks:
             known = [*self.setting.public_facts, *position]
-            theorem = cut(theorem, applied(block_mean, *known, a=block.low, b=block.high, i=CHANGED))
+            theorem = cut(
+                theorem, applied(block_mean, *known, q=averaged(block), a=block.low, b=block.high, i=CHANGED)
+            )
         return for_all([ROUND, self.state, self.other_state, LEFT, q], theorem)
 
     def _one_round(self) -> Theorem:

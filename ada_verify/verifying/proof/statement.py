@@ -8,7 +8,7 @@ from functools import reduce
 
 from ada_verify.kernel.notions import image
 from ada_verify.kernel.sorts import REAL, distributions, functions, pairs
-from ada_verify.kernel.syntax import TRUE, certain, first, fn, if_else, pair, second
+from ada_verify.kernel.syntax import TRUE, certain, clip, first, fn, if_else, pair, second
 from ada_verify.kernel.terms import Term, as_term, substitute, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.symbolic.definitions import private
@@ -21,8 +21,8 @@ from ada_verify.symbolic.stateful.definitions import (
     on_block,
     private_from,
 )
-from ada_verify.symbolic.variables import QUERY, S, q
-from ada_verify.verifying.program import CodePath, Draw, Family, K, N, PrivacyClaim, Program
+from ada_verify.symbolic.variables import QUERY, S, q, x
+from ada_verify.verifying.program import VALUE, Block, CodePath, Draw, Family, K, N, PrivacyClaim, Program
 
 _ZERO = as_term(0)
 _FAMILIES: dict[Family, Term] = {"laplace": laplace_noise, "normal": normal_noise}
@@ -58,8 +58,13 @@ def first_state(program: Program) -> Term:
 def mechanism(program: Program, sample: Term) -> Term:
     """From a state and a query to the distribution of the next state and the answer."""
     state, fields = list_variable("s", [field.variable for field in program.state])
-    means = {block.mean: on_block(q, sample, block.low, block.high) for block in program.blocks}
+    means = {block.mean: on_block(averaged(block), sample, block.low, block.high) for block in program.blocks}
     return fn([state, q], substitute(one_round(program), fields | means))
+
+
+def averaged(block: Block) -> Term:
+    """The query, or what the code makes of each of its values. Those lie in [0, 1] already."""
+    return q if block.entry == VALUE else fn(x, clip(substitute(block.entry, {VALUE: q(x)})))
 
 
 def one_round(program: Program) -> Term:

@@ -1,6 +1,5 @@
 """An answer as a fixed shape with numbers in its holes. Equal shapes and numbers mean equal answers."""
 
-from collections.abc import Set
 from dataclasses import dataclass
 
 from ada_verify.kernel.terms import Term
@@ -14,6 +13,7 @@ class RaisedAnswer(Exception):
 
     kind: type
     arguments: tuple[object, ...]
+    is_from_none: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Shape:
         return repr(self.labels[0]) if self.labels else self.kind.__name__
 
 
-def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: Set[int]) -> Shape:
-    """The answer's numbers go to the list. `kept` has the ids of all that the mechanism holds on to."""
+def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: set[int]) -> Shape:
+    """The answer's numbers go to the list. `kept` has the ids of all that has another owner."""
 
     def shapes(parts: tuple[object, ...]) -> tuple[Shape, ...]:
         return tuple(shape_of(walk, part, numbers, kept) for part in parts)
@@ -55,8 +55,11 @@ def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: Set[int]) ->
         case Number(term, is_float):
             numbers.append(term)
             return Shape(float if _is_float(walk, is_float) else int)
-        case RaisedAnswer(kind, arguments):
-            return Shape(kind, (), shapes(arguments))
+        case RaisedAnswer(kind, arguments, is_from_none):
+            # An exception prints some arguments by repr, which shows whether a number is NumPy's.
+            if not all(isinstance(each, str | Formatted) for each in arguments):
+                raise Unreadable("an exception is read with texts as its arguments; use an f-string")
+            return Shape(kind, (is_from_none,), shapes(arguments))
         case Formatted(pieces):
             labels = tuple(piece if isinstance(piece, str) else piece[1:] for piece in pieces)
             return Shape(
@@ -65,8 +68,9 @@ def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: Set[int]) ->
         case Container(kind, values, keys) if kind is not range:
             if kind is not tuple and id(answer) in kept:
                 raise Unreadable(
-                    "the analyst could change this list or dict, which is kept; return a new one"
+                    "the analyst could change this list or dict, which is shared; return a new one"
                 )
+            kept.add(id(answer))
             return Shape(kind, keys, shapes(values))
     if not is_constant(answer):
         raise Unreadable(

@@ -91,7 +91,7 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
         example={letter: as_term(value) for letter, value in example.items()},
         public=scope.public,
         state=tuple(state),
-        blocks=tuple(Block(changes[mean], low, high) for (low, high), mean in means.items()),
+        blocks=tuple(Block(changes[mean], *ends) for ends, mean in means.items()),
         roundings=tuple(changes[each] for each in shared.roundings.values()),
         start=path(starts[0], [draw for start in starts for draw in start.draws], first, is_start=True),
         paths=tuple(path(trace, trace.draws, after) for trace, after in zip(traces, afters, strict=True)),

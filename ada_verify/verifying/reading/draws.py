@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ada_verify.kernel.terms import Term, make
 from ada_verify.verifying.program import Draw, Family
-from ada_verify.verifying.reading.operators import built
+from ada_verify.verifying.reading.building import built
 from ada_verify.verifying.reading.values import ONE
 from ada_verify.verifying.reading.walk import Vocabulary, follows
 

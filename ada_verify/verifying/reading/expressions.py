@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from types import FunctionType, ModuleType, UnionType
 from typing import Any
 
-from ada_verify.verifying.program import SourceLine
+from ada_verify.verifying.program import VALUE, SourceLine
 from ada_verify.verifying.reading import library, operators, texts
 from ada_verify.verifying.reading.answers import RaisedAnswer
 from ada_verify.verifying.reading.objects import Getter, Instance, Parents, from_outside, member, unknown_call
@@ -17,6 +17,7 @@ from ada_verify.verifying.reading.values import (
     BoundMethod,
     Container,
     Handle,
+    Number,
     Slice,
     Unreadable,
     from_python,
@@ -126,6 +127,9 @@ class ExpressionReader(ABC):
             case ast.Compare(first, comparisons, others):
                 a = of(first)
                 for comparison, b in zip(comparisons, map(of, others), strict=True):
+                    is_of_arrays = any(isinstance(side, Slice) for side in (a, b)) and None not in (a, b)
+                    if is_of_arrays and len(comparisons) == 1:
+                        return operators.compared_array(walk, comparison, a, b)
                     if not operators.compare(walk, comparison, a, b):
                         return False
                     a = b
@@ -227,9 +231,9 @@ class ExpressionReader(ABC):
 
     def apply(self, function: Any, arguments: list[Any], named: dict[str, Any]) -> Any:
         if function is Handle.QUERY:
-            if named or len(arguments) != 1 or not isinstance(arguments[0], Slice) or arguments[0].scored:
+            if named or len(arguments) != 1 or not isinstance(arguments[0], Slice) or arguments[0].entry:
                 raise Unreadable("the query must be given the sample, or a slice of it")
-            return replace(arguments[0], scored=True)
+            return replace(arguments[0], entry=Number(VALUE))
         meaning = library.meaning_of(function)
         if isinstance(function, BoundMethod):
             meaning, arguments = (

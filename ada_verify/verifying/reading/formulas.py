@@ -8,13 +8,14 @@ from functools import reduce
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import equal, if_else, log
 from ada_verify.kernel.terms import as_term, variable
-from ada_verify.verifying.reading.operators import built, joined, power
+from ada_verify.verifying.program import VALUE
+from ada_verify.verifying.reading.building import built
+from ada_verify.verifying.reading.operators import joined, power
 from ada_verify.verifying.reading.values import (
     ONE,
     ZERO,
     Infinity,
     Number,
-    Slice,
     Unreadable,
     items,
     literal,
@@ -58,11 +59,10 @@ def pairwise(op: str, _: Walk, a: object, b: object, /) -> Number:
     return replace(joined(built(op, number(a).term, number(b).term), number(a), number(b)), origin="numpy")
 
 
-def clipped(walk: Walk, value: object, /, a_min: object, a_max: object) -> Number | Slice:
-    if isinstance(value, Slice) and value.scored:
-        if not walk.knows((number(a_min).term <= 0) & (number(a_max).term >= 1)):
-            raise Unreadable("a query's values lie in [0, 1], and clipping them to less is not read")
-        return value
+def clipped(walk: Walk, value: object, /, a_min: object, a_max: object) -> Number:
+    is_value = isinstance(value, Number) and value.term == VALUE and None not in (a_min, a_max)
+    if is_value and walk.knows((number(a_min).term <= 0) & (number(a_max).term >= 1)):
+        return number(value)  # A query's values lie in [0, 1] already.
     raised = value if a_min is None and a_max is not None else pairwise("max", walk, value, a_min)
     return number(raised) if a_max is None else pairwise("min", walk, raised, a_max)
 

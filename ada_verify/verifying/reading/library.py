@@ -18,8 +18,10 @@ import numpy as np
 from ada_verify.common.arguments import whole_number
 from ada_verify.mechanisms import _parameters
 from ada_verify.verifying.program import Family
-from ada_verify.verifying.reading import formulas, texts
-from ada_verify.verifying.reading.operators import built, combine, truth
+from ada_verify.verifying.reading import arrays, formulas, texts
+from ada_verify.verifying.reading.arrays import elementwise
+from ada_verify.verifying.reading.building import built
+from ada_verify.verifying.reading.operators import combine, truth
 from ada_verify.verifying.reading.values import (
     ONE,
     ZERO,
@@ -65,7 +67,7 @@ def _mean(walk: Walk, values: object, /, axis: object = None) -> Number:
         raise Unreadable("a query's values have one axis")
     if isinstance(values, Container) and values.kind is not dict:
         return combine(walk, ast.Div(), _sum(walk, values), _length(walk, values))
-    return walk.mean(values)
+    return arrays.mean(walk, values)
 
 
 def _sum(walk: Walk, values: object, /) -> Number:
@@ -75,18 +77,25 @@ def _sum(walk: Walk, values: object, /) -> Number:
 
 
 def _total(walk: Walk, values: object, /, axis: object = None) -> Number:
-    if isinstance(values, Container):
-        raise Unreadable("add up a list with the built-in sum")
-    return combine(walk, ast.Mult(), _length(walk, values), _mean(walk, values, axis))
+    if not (isinstance(values, Slice) and values.entry):
+        raise Unreadable("this adds up only the values of query(records); for a list, use the built-in sum")
+    total = combine(walk, ast.Mult(), _length(walk, values), _mean(walk, values, axis))
+    return replace(total, is_float=values.entry.is_float)
 
 
 def _same_rows(_: Walk, rows: object, /, dtype: object = None) -> Slice:
-    """A copy or a conversion that changes nothing."""
-    if isinstance(rows, Slice) and (
-        dtype is None or (rows.scored and (dtype is float or dtype is np.float64))
-    ):
+    """A copy, or a conversion to floats."""
+    if isinstance(rows, Slice) and dtype is None:
         return rows
+    if isinstance(rows, Slice) and rows.entry and (dtype is float or dtype is np.float64):
+        return Slice(rows.low, rows.high, Number(rows.entry.term))
     raise Unreadable("the only arrays that are read are the sample, and a query's values as floats")
+
+
+def _count(walk: Walk, rows: object, /) -> Number:
+    if not (isinstance(rows, Slice) and rows.holds_bools):
+        raise Unreadable("this is read only for a comparison, as in query(records) > 0.5")
+    return replace(_total(walk, rows), origin="unknown")
 
 
 def _draw(
@@ -150,7 +159,7 @@ def _checked(
 _FUNCTIONS: list[tuple[object, Meaning]] = [
     (len, _length),
     (sum, _sum),
-    (abs, formulas.size_of),
+    (abs, elementwise(formulas.size_of)),
     (int, formulas.truncated),
     (float, lambda walk, x, /: _INFINITIES[x] if x in _INFINITIES else formulas.as_float(walk, x)),
     (str, lambda _, value, /: texts.shown(value)),
@@ -174,21 +183,22 @@ _FUNCTIONS: list[tuple[object, Meaning]] = [
     *((test, lambda _, value, /: bool(number(value))) for test in (math.isfinite, np.isfinite)),
     *((test, lambda _, value, /: not number(value)) for test in (math.isnan, np.isnan, math.isinf)),
     *((copy, _same_rows) for copy in (np.asarray, np.array)),
-    (np.nan_to_num, lambda walk, rows, /: _same_rows(walk, rows, float)),
+    (np.nan_to_num, lambda walk, rows, /: _same_rows(walk, rows)),
+    (np.count_nonzero, _count),
     *((mean, _from("numpy", _mean)) for mean in (np.mean, np.average)),
     (np.sum, _total),
     (np.float64, _from("numpy", formulas.as_float)),
-    (np.abs, _from("numpy", formulas.size_of)),
+    (np.abs, elementwise(_from("numpy", formulas.size_of))),
     (np.sqrt, _from("numpy", formulas.root)),
     (np.log, _from("numpy", formulas.logarithm)),
     (np.exp, _from("numpy", formulas.exponential)),
     (np.floor, partial(formulas.to_whole_float, "floor")),
     (np.ceil, partial(formulas.to_whole_float, "ceil")),
     *((rounding, _from("numpy", formulas.rounded)) for rounding in (np.round, np.around)),
-    (np.minimum, partial(formulas.pairwise, "min")),
-    (np.maximum, partial(formulas.pairwise, "max")),
+    (np.minimum, elementwise(partial(formulas.pairwise, "min"))),
+    (np.maximum, elementwise(partial(formulas.pairwise, "max"))),
     (np.argmax, formulas.place_of_largest),
-    (np.clip, formulas.clipped),
+    (np.clip, elementwise(formulas.clipped)),
     (np.random.default_rng, _same_generator),
 ]
 _CHECKS: list[tuple[object, Meaning]] = [
@@ -211,8 +221,8 @@ _OF_ROWS: dict[str, Meaning] = {
     "mean": _mean,
     "sum": _total,
     "copy": lambda _, rows, /: rows,
-    "astype": lambda walk, rows, dtype, /: _same_rows(walk, rows, dtype),
-    "clip": lambda walk, rows, /, min, max: formulas.clipped(walk, rows, min, max),
+    "astype": lambda walk, rows, dtype, /: _same_rows(walk, rows, float if dtype is None else dtype),
+    "clip": lambda walk, rows, /, min, max: elementwise(formulas.clipped)(walk, rows, min, max),
 }
 _OF_NUMPY_SCALAR: dict[str, Meaning] = {
     "item": lambda _, x, /: replace(x, origin="python"),

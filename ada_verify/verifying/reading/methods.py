@@ -10,8 +10,8 @@ from ada_verify.kernel.syntax import all_of, integer
 from ada_verify.kernel.terms import Term
 from ada_verify.verifying.program import Draw, N, SourceLine
 from ada_verify.verifying.reading.answers import RaisedAnswer, Shape, shape_of
+from ada_verify.verifying.reading.building import built
 from ada_verify.verifying.reading.objects import Instance, inherited
-from ada_verify.verifying.reading.operators import built
 from ada_verify.verifying.reading.scope import ProofScope
 from ada_verify.verifying.reading.source import line_of
 from ada_verify.verifying.reading.state import UNSET, Attribute
@@ -95,7 +95,7 @@ def read_answer(
         except RaisedAnswer as raised:
             answer = raised
         try:
-            return _trace(reader, shape_of(walk, answer, numbers, kept), numbers)
+            return _trace(reader, shape_of(walk, answer, numbers, set(kept)), numbers)
         except Unreadable as error:
             raise Unreadable(str(error), reader.line) from None
 

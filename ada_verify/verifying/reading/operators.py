@@ -5,13 +5,13 @@ import operator
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 from ada_verify.kernel.syntax import equal, sqrt
-from ada_verify.kernel.terms import Term, as_term, make
+from ada_verify.kernel.terms import Term
 from ada_verify.verifying.reading import texts
-from ada_verify.verifying.reading.evaluation import OPERATIONS
+from ada_verify.verifying.reading.arrays import elementwise
+from ada_verify.verifying.reading.building import SMALL_POWERS, built
 from ada_verify.verifying.reading.values import (
     ONE,
     ZERO,
@@ -31,12 +31,6 @@ from ada_verify.verifying.reading.values import (
 )
 from ada_verify.verifying.reading.walk import Walk
 
-# A formula with more operations than this is refused. A short loop could double one many times.
-_MOST_OPERATIONS = 500
-# Whole powers up to this one are ordinary polynomials. Others are read only for n and the parameters.
-_HIGHEST_POWER = 8
-
-_EXACT = {"add", "sub", "mul", "div", "neg", "abs", "min", "max", "floor", "ceil"}
 _PLAIN = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 _COMPARISONS: dict[type, Callable[[Any, Any], Term]] = {
     ast.Lt: operator.lt,
@@ -46,31 +40,6 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Term]] = {
     ast.Eq: equal,
 }
 _OPPOSITES: dict[type, ast.cmpop] = {ast.NotEq: ast.Eq(), ast.IsNot: ast.Is(), ast.NotIn: ast.In()}
-
-
-def built(op: str, *operands: Term) -> Term:
-    """The term, with arithmetic on numerals done, and without adding 0 or multiplying by 1."""
-    if op in _EXACT and all(each.op == "number" for each in operands):
-        term = as_term(OPERATIONS[op](*(each.label for each in operands)))
-    elif (op, operands[-1]) in (("add", ZERO), ("sub", ZERO), ("mul", ONE), ("div", ONE)):
-        term = operands[0]
-    elif (op, operands[0]) in (("add", ZERO), ("mul", ONE)):
-        term = operands[1]
-    elif op == "mul" and operands[1].op == "div" and operands[1].args[0] == ONE:
-        term = make("div", operands[0], operands[1].args[1])
-    elif op == operands[0].op == "neg":
-        term = operands[0].args[0]
-    else:
-        term = make(op, *operands)
-    if _size(term) > _MOST_OPERATIONS:
-        raise Unreadable("this formula has grown too long; shorten the loop that builds it")
-    return term
-
-
-@lru_cache(maxsize=4096)
-def _size(term: Term) -> int:
-    digits = sum(map(int.bit_length, term.label.as_integer_ratio())) // 64 if term.op == "number" else 0
-    return 1 + digits + sum(map(_size, term.args))
 
 
 def joined(term: Term, *operands: Number) -> Number:
@@ -91,12 +60,27 @@ def negated(value: object) -> Number | Infinity:
     return replace(number(value), term=built("neg", number(value).term))
 
 
-def operate(walk: Walk, op: ast.operator, left: object, right: object) -> Number | str | Formatted:
+def operate(walk: Walk, op: ast.operator, left: object, right: object) -> object:
     if isinstance(left, str) and isinstance(op, ast.Mod):
         return texts.with_percent(left, right)
     if isinstance(left, str | Formatted) and isinstance(op, ast.Add):
         return texts.concatenated([left, right])
-    return combine(walk, op, left, right)
+    if isinstance(left, Infinity) and isinstance(op, ast.Add | ast.Sub) and isinstance(right, Number):
+        return left
+    return elementwise(lambda walk, a, b: combine(walk, op, a, b))(walk, left, right)
+
+
+def compared_array(walk: Walk, op: ast.cmpop, left: object, right: object) -> Slice:
+    """A comparison in which one side, or both, is an array."""
+
+    def indicator(_: Walk, a: object, b: object) -> Number:
+        if type(op) not in _COMPARISONS:
+            raise Unreadable("a query's values are compared with <, <=, ==, >= or >")
+        return Number(built("if", _COMPARISONS[type(op)](number(a).term, number(b).term), ONE, ZERO), ZERO)
+
+    compared = elementwise(indicator)(walk, left, right)
+    assert isinstance(compared, Slice)
+    return replace(compared, holds_bools=True)
 
 
 def combine(walk: Walk, op: ast.operator, left: object, right: object) -> Number:
@@ -125,14 +109,8 @@ def power(walk: Walk, base: Number, exponent: Number) -> Number:
     if fixed == Fraction(1, 2):
         walk.require(base.term >= 0, "this may be the root of a negative number")
         return joined(sqrt(base.term), base, exponent)
-    if fixed in range(1, _HIGHEST_POWER + 1):
-        numeral = base.term.op == "number"
-        term = (
-            built("add", as_term(base.term.label**fixed), ZERO)
-            if numeral
-            else built("pow", base.term, exponent.term)
-        )
-        return joined(term, base, exponent)
+    if fixed in SMALL_POWERS:
+        return joined(built("pow", base.term, exponent.term), base, exponent)
     if not walk.shared.is_public(term := built("pow", base.term, exponent.term)):
         raise Unreadable("only n and the parameters may be raised to such a power")
     walk.require(base.term > 0, "the base of this power may not be positive")
@@ -203,4 +181,4 @@ def sliced(walk: Walk, rows: object, low: object, high: object) -> Slice:
 
     start, stop = rows.low if low is None else position(low), rows.high if high is None else position(high)
     walk.require(start < stop, "this slice may be empty", on_every_path=True)
-    return Slice(start, stop, rows.scored)
+    return replace(rows, low=start, high=stop)

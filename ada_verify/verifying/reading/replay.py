@@ -18,7 +18,7 @@ from ada_verify.errors import InputError, described
 from ada_verify.game.contract import Query, read_only
 from ada_verify.kernel.terms import Term, subterms
 from ada_verify.notation import text
-from ada_verify.verifying.program import CodePath, Draw, N, Program
+from ada_verify.verifying.program import VALUE, CodePath, Draw, N, Program
 from ada_verify.verifying.reading.answers import Shape
 from ada_verify.verifying.reading.evaluation import holds_at, value_at
 from ada_verify.verifying.reading.methods import Trace
@@ -27,6 +27,9 @@ from ada_verify.verifying.reading.values import Formatted, Unreadable, from_pyth
 
 # The number of rounds in each run. The long runs are there to use up a budget.
 _ROUNDS = (10,) * 12 + (150,) * 2
+# These sizes get a short run each. At round numbers 0.07*n may fall either side of a whole number, and large
+# ones may overflow.
+_OTHER_SIZES = (1, 2, 3, *range(10, 101, 10), *range(200, 1001, 200), 3000, 10_000, 30_000)
 # With many records, the runs are cut short so that queries are evaluated on about this many in all.
 _MOST_EVALUATIONS = 20_000_000
 # In every third run some draws are this many times too large, so that rare branches are taken too.
@@ -59,6 +62,7 @@ class _Recorder(np.random.Generator):
         self.log: list[tuple[str, float, float]] = []
 
     def _draw(self, family: str, loc: Any, scale: Any) -> float:
+        getattr(self._source, family)(loc, scale)  # This raises whatever a real generator would.
         standard = getattr(self._source, family)()
         standard *= _WILD_FACTOR if self._is_wild and self._source.random() < 1 / 4 else 1
         if scale:
@@ -81,15 +85,16 @@ def replay(reading: ClassReading, params: Mapping[str, Any]) -> frozenset[int]:
     constants: dict[Term, Any] = {letter: value.label for letter, value in program.example.items()}
     for rounding, digits in zip(program.roundings, reading.rounding_digits, strict=True):
         constants[rounding] = partial(round, ndigits=digits)
-    n = int(constants[N])
-    share = min(1.0, _MOST_EVALUATIONS / (n * sum(_ROUNDS)))
-    for seed, rounds in enumerate(_ROUNDS[: math.ceil(share * len(_ROUNDS))]):
+    for seed, (n, rounds) in enumerate(_runs(program, constants)):
+        constants[N] = Fraction(n)
         rng, sample = _Recorder(seed, seed % 3 == 2), read_only(chance.integers(0, _KINDS_OF_RECORD, n))
         try:
             real = reading.mechanism(sample, rng, **deepcopy(params))
-        except InputError:
-            raise
         except Exception as error:
+            if seed:
+                raise Unreadable(_disagreement("__init__", constants), program.start.ends_at) from error
+            if isinstance(error, InputError):
+                raise
             raise InputError(f"building {program.name} raised {described(error)}") from error
         state = _start(reading, constants, rng, real)
         for _ in range(rounds):
@@ -98,14 +103,28 @@ def replay(reading: ClassReading, params: Mapping[str, Any]) -> frozenset[int]:
             point, rng.log = constants | state, []
             for block in program.blocks:
                 low, high = (int(value_at(end, constants)) for end in (block.low, block.high))
-                point[block.mean] = Fraction(table[sample[low:high]].mean())
+                entries = [float(value_at(block.entry, constants | {VALUE: Fraction(x)})) for x in table]
+                point[block.mean] = Fraction(np.array(entries)[sample[low:high]].mean())
             try:
                 answer = real.answer(Query(table.__getitem__, math.nan))
             except Exception as error:
                 answer = error
-            place, state = _round(reading, point, rng, real, answer)
+            try:
+                place, state = _round(reading, point, rng, real, answer)
+            except OverflowError:
+                raise Unreadable(_disagreement("answer", point), program.paths[-1].ends_at) from None
             met.add(place)
     return frozenset(met)
+
+
+def _runs(program: Program, point: dict[Term, Any]) -> list[tuple[int, int]]:
+    """The records and the rounds of each run."""
+    n = int(point[N])
+    share = min(1.0, _MOST_EVALUATIONS / (n * sum(_ROUNDS)))
+    others = [
+        m for m in _OTHER_SIZES if all(holds_at(each, point | {N: Fraction(m)}) for each in program.given)
+    ]
+    return [(n, rounds) for rounds in _ROUNDS[: math.ceil(share * len(_ROUNDS))]] + [(m, 3) for m in others]
 
 
 def _start(
@@ -117,7 +136,7 @@ def _start(
             point = constants | {draw.noise: Fraction(0) for draw in start.draws} | noises
             if _holds_state(reading, real, state := _next_state(start, point)):
                 return state
-    raise Unreadable(_disagreement("__init__"), start.ends_at)
+    raise Unreadable(_disagreement("__init__", constants), start.ends_at)
 
 
 def _round(
@@ -151,13 +170,13 @@ def _round(
             "so the real class answers when it should not; keep count in whole numbers",
             path.ends_at,
         )
-    raise Unreadable(_disagreement("answer"), paths[-1].ends_at)
+    raise Unreadable(_disagreement("answer", point), paths[-1].ends_at)
 
 
-def _disagreement(method: str) -> str:
+def _disagreement(method: str, point: dict[Term, Any]) -> str:
     return (
-        f"a real call of {method} did not do what its code says in exact arithmetic; "
-        "look for rounding or overflow, or for code elsewhere that changes the class"
+        f"at n = {point[N]}, a real call of {method} did not do what its code says in exact arithmetic; look "
+        "for rounding, as in int(0.7*n) where 7*n//10 is exact, for overflow, or for outside changes"
     )
 
 

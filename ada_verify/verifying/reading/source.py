@@ -35,6 +35,11 @@ def require_plain_class(mechanism: object) -> type:
         if each not in (object, ABC) and (hook := _special_name(each, _RECORDS | _HARMLESS_METHODS)):
             where = line_of(vars(each)[hook]) or line_of(mechanism)
             raise Unreadable(f"{each.__name__}.{hook} changes how the class behaves; leave it out", where)
+        if "answer_many" in vars(each):
+            raise Unreadable(
+                "answer_many answers queries too, and only answer is read; leave it out",
+                line_of(vars(each)["answer_many"]),
+            )
     return mechanism
 
 
@@ -98,6 +103,8 @@ def body_of(function: FunctionType) -> list[ast.stmt]:
 
 def signature_of(function: FunctionType) -> inspect.Signature:
     """Taken from a bare copy, since a function's attributes can make it report any signature."""
+    if len(function.__defaults__ or ()) > function.__code__.co_argcount:
+        raise Unreadable(f"{function.__name__} has more defaults than arguments", line_of(function))
     bare = FunctionType(function.__code__, {}, None, function.__defaults__, function.__closure__)
     bare.__kwdefaults__ = function.__kwdefaults__
     return inspect.signature(bare)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.verifying.program import StateField
-from ada_verify.verifying.reading.values import ONE, ZERO, Number, Unreadable, is_constant
+from ada_verify.verifying.reading.values import ONE, ZERO, Infinity, Number, Unreadable, is_constant
 from ada_verify.verifying.reading.walk import Walk
 
 # What an attribute holds before it is first set.
@@ -53,7 +53,7 @@ class Attribute:
             return replace(
                 self, ints=self.ints or held.is_float != ONE, floats=self.floats or not held.is_whole
             )
-        if not (is_constant(held) or held is UNSET):
+        if not (is_constant(held) or isinstance(held, Infinity) or held is UNSET):
             raise Unreadable(
                 f"self.{self.name} changes or is random, so it may hold only a number, a bool, a text or None"
             )

@@ -11,7 +11,7 @@ from ada_verify.verifying.program import SourceLine
 from ada_verify.verifying.reading import operators, source
 from ada_verify.verifying.reading.answers import RaisedAnswer
 from ada_verify.verifying.reading.expressions import ExpressionReader, Frame
-from ada_verify.verifying.reading.values import Container, Handle, Unreadable, from_python, items
+from ada_verify.verifying.reading.values import Container, Handle, Slice, Unreadable, from_python, items
 
 # Calls may nest this deep, which also ends any recursion.
 _DEEPEST_CALL = 12
@@ -85,7 +85,8 @@ class MethodReader(ExpressionReader):
             case ast.AnnAssign(annotated, _, ast.expr() as value):
                 self.store(annotated, self.value(value, frame), frame)
             case ast.AugAssign(ast.Name() | ast.Attribute(ast.Name()) as changed, op, value):
-                old = self.value(changed, frame)
+                if isinstance(old := self.value(changed, frame), Slice):
+                    raise Unreadable("this changes an array in place; write it as x = x + y")
                 self.store(changed, operators.operate(self.walk, op, old, self.value(value, frame)), frame)
             case ast.If(test, body, otherwise):
                 self._run(body if self.holds(test, frame) else otherwise, frame)
@@ -101,9 +102,11 @@ class MethodReader(ExpressionReader):
                 self._assert(test, frame)
             case ast.Raise() if self.walk.shared.is_building:
                 self._turn_away()
-            case ast.Raise(ast.Call(kind, arguments, []), None | ast.Constant(None)):
+            case ast.Raise(ast.Call(kind, arguments, []), None | ast.Constant(None) as cause):
                 exception = source.require_plain_exception(self.value(kind, frame))
-                raise RaisedAnswer(exception, tuple([self.value(each, frame) for each in arguments]))
+                raise RaisedAnswer(
+                    exception, tuple([self.value(each, frame) for each in arguments]), bool(cause)
+                )
             case ast.Raise(ast.Name() as kind, None):
                 raise RaisedAnswer(source.require_plain_exception(self.value(kind, frame)), ())
             case ast.AugAssign():
@@ -146,7 +149,9 @@ class MethodReader(ExpressionReader):
                 frame.in_comprehension or frame.is_local(name)
             ):
                 frame.names[name] = value
-            case ast.Attribute(owner, name) if self.value(owner, frame) is Handle.SELF:
+            case ast.Attribute(owner, name) if (
+                not frame.in_comprehension and self.value(owner, frame) is Handle.SELF
+            ):
                 self.instance.set(name, value)
             case ast.Tuple(targets) | ast.List(targets) if len(items(value)) == len(targets):
                 for inner, item in zip(targets, items(value), strict=True):

@@ -7,8 +7,8 @@ from string import Formatter
 from ada_verify.verifying.reading.values import Container, Formatted, Number, Unreadable
 
 # These suit every int and every float.
-_NUMBER_FORMAT = re.compile(r"[<>^]?\+?\d{0,2},?((\.\d{1,2})?[efg%])?")
-_PERCENT_FIELD = re.compile(r"%(d|s|(?:\.\d{1,2})?[efg])")
+_NUMBER_FORMAT = re.compile(r"[<>^]?\+?\d{0,2},?((\.\d{1,2})?[efg%])?", re.ASCII)
+_PERCENT_FIELD = re.compile(r"%(d|s|(?:\.\d{1,2})?[efg])", re.ASCII)
 
 _ADVICE = "a text is read with other texts in it, and with numbers in plain formats such as :.3f"
 

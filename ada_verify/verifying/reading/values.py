@@ -50,18 +50,22 @@ class Number:
 
 @dataclass(frozen=True)
 class Infinity:
-    """Plus or minus infinity, which may only be compared."""
+    """Plus or minus infinity, which may be kept, compared, or moved by a finite number."""
 
     value: float
 
 
 @dataclass(frozen=True)
 class Slice:
-    """The records from `low` up to `high`, or if `scored` the query's values on them."""
+    """The records from `low` up to `high`, or with `entry` an array that has a number for each of them.
+
+    `entry` is then that number, in terms of the query's `VALUE` on the record. A truth value is 0 or 1.
+    """
 
     low: Term
     high: Term
-    scored: bool = False
+    entry: Number | None = None
+    holds_bools: bool = False
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,7 @@ def number(value: object) -> Number:
     if isinstance(value, Slice):
         raise Unreadable("the data may be used only through the mean or the sum of query(records)")
     if isinstance(value, Infinity):
-        raise Unreadable("infinity is read only in a comparison, or in min or max")
+        raise Unreadable("infinity is read only in a comparison, in min or max, or plus a number")
     if isinstance(value, bool):
         raise Unreadable("this needs a number, and not a truth value; convert it with int(...)")
     raise Unreadable("this needs a number")

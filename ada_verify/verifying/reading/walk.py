@@ -14,7 +14,7 @@ from ada_verify.notation import text
 from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.steps import show
 from ada_verify.verifying.program import Draw, Family
-from ada_verify.verifying.reading.values import ZERO, Number, Slice, Unreadable
+from ada_verify.verifying.reading.values import ZERO, Unreadable
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Vocabulary:
     letters: frozenset[Term]
     given: tuple[Term, ...]
     is_building: bool = False
-    means: dict[tuple[Term, Term], Term] = field(default_factory=dict)
+    means: dict[tuple[Term, Term, Term], Term] = field(default_factory=dict)
     roundings: dict[int, Term] = field(default_factory=dict)
     noises: dict[_Position, Term] = field(default_factory=dict)
 
@@ -93,7 +93,8 @@ class Walk:
     def draw(self, family: Family, scale: Term) -> Term:
         if not self.shared.is_public(scale):
             raise Unreadable("only n and the parameters may decide the scale of noise")
-        if self.knows(equal(scale, 0)):
+        # NumPy raises at a scale of -0.0, so 0 is read only before any test of the data or the state.
+        if all(map(self.shared.is_public, self.conditions)) and self.knows(equal(scale, 0)):
             return ZERO
         self.require(scale > 0, "the scale of this noise may not be positive", on_every_path=True)
         position = _Position(tuple(self.conditions), len(self.draws), self.shared.is_building)
@@ -101,12 +102,10 @@ class Walk:
         self.draws.append(Draw(noise, family, scale))
         return noise
 
-    def mean(self, rows: object) -> Number:
-        if not (isinstance(rows, Slice) and rows.scored):
-            raise Unreadable("only the values of query(records) may be averaged or added up")
-        mean = self.shared.means.setdefault((rows.low, rows.high), variable(f"mean {len(self.shared.means)}"))
+    def mean(self, low: Term, high: Term, entry: Term) -> Term:
+        mean = self.shared.means.setdefault((low, high, entry), variable(f"mean {len(self.shared.means)}"))
         self._facts.append(between(0, mean, 1))
-        return Number(mean, origin="numpy")
+        return mean
 
 
 def every_path(shared: Vocabulary, facts: Sequence[Term], follow: Callable[[Walk], T]) -> Iterator[T]:

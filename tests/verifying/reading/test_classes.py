@@ -57,6 +57,23 @@ def test_a_factor_that_is_not_the_same_positive_constant_throughout_stays(writte
     assert [text(draw.scale) for draw in read_class(written(f"return {answer}"), SCALE).draws] == ["scale"]
 
 
+@pytest.mark.parametrize(
+    ("statistic", "shape", "number", "entry"),
+    [
+        ("(values > 0.5).sum()", "int", "n*mean", "1[query value > 1/2]"),
+        ("np.count_nonzero(0.5 < values)", "int", "n*mean", "1[query value > 1/2]"),
+        ("(values**2).mean()", "float", "mean", "query value^2"),
+        ("np.clip(values, 0.25, 0.75).mean()", "float", "1/4 + 1/2*mean", None),
+        ("np.mean(2 * values - 1)", "float", "-1 + 2*mean", None),
+        ("abs(values - 0.5).mean()", "float", "1/2*mean", None),
+    ],
+)
+def test_an_array_made_from_the_values_is_a_query_stretched(written, statistic, shape, number, entry):
+    program = read_class(written(f"values = query(self.sample)\nreturn {statistic}"), SCALE)
+    assert answers(program) == [(shape, number)]
+    assert entry in (None, text(program.blocks[0].entry))
+
+
 def test_two_draws_on_one_path_are_two_variables(written):
     program = read_class(written("return noise - self.rng.laplace(0, self.scale)"), SCALE)
     assert answers(program) == [("float", "noise1 - noise2")]
@@ -183,7 +200,7 @@ def test_loops_over_fixed_lists(written):
     [
         "round(x), round(x, 1), np.round(x), int(x), math.floor(x), math.ceil(x), np.floor(x)",
         "x // 0.25, x % 0.3, -x, +x, abs(x), x**3, np.sqrt(abs(x)), np.minimum(x, 1), np.clip(x, None, 1)",
-        "round(2.5), round(3.5), round(len(self.sample) / 8), round(self.scale, 1), 2 ** len(self.sample)",
+        "round(2.5), round(3.5), round(len(self.sample) / 8), round(self.scale, 1), 2 ** min(9, self.scale)",
         "x or 1, x and None, 1 + (x > 0), x == None, x in (1, 2), isinstance(x, (int, float))",
     ],
 )
@@ -292,6 +309,32 @@ def test_the_replay_catches_a_wrong_type(monkeypatch, written):
 def test_the_replay_catches_noise_that_floating_point_swallows(written):
     with pytest.raises(Unreadable, match="look for rounding"):
         read_class(written("return mean + (noise + 1e20 - 1e20)"), SCALE)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "return query(self.sample[: math.ceil(0.07 * len(self.sample))]).mean()",
+        "return mean if np.maximum(len(self.sample), 1) ** 8 < 0 else 0.0",
+        "if mean > 0.5:\n    math.exp(3 * len(self.sample))",
+        "return 2.0 ** (3 * len(self.sample)) if mean > 0.5 else 0.0",
+        "if mean > 0.5:\n    np.log(len(self.sample) ** 8)",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_the_replay_catches_rounding_and_overflow_at_other_sizes(written, answer):
+    with pytest.raises(Unreadable, match=r"at n = \d+00, a real call"):
+        read_class(written(answer), SCALE)
+
+
+def test_a_raise_from_none_is_another_answer(written):
+    answer = "if mean > 0.5:\n    raise ValueError('no') from None\nraise ValueError('no')"
+    assert [path.tag for path in read_class(written(answer), SCALE).paths] == [0, 1]
+
+
+def test_infinity_may_be_kept_as_state(written):
+    answer = "if noise > self.best + 0.5:\n    self.best = noise\nreturn self.best"
+    assert len(read_and_replay(written(answer, init="self.best = -math.inf"), SCALE)[1]) == 3
 
 
 def test_a_budget_may_run_out_early_in_floating_point_but_not_late(written):

@@ -16,6 +16,11 @@ def stability_analysts(
     """Two neighbouring samples, and an adaptive analyst who knows both and tries to tell them apart.
 
     With `hostile`, a query may also be out of range, NaN or infinite on one record, or raise there.
+    `n`, `k`, `public` and `leaderboard` set the game, as in `audit`. The result is a Hypothesis strategy.
+
+    >>> from hypothesis import find
+    >>> "ask" in str(find(stability_analysts(n=10, k=2), lambda analyst: True))
+    True
     """
     return _stability.stability_analysts(Game(n, k, public, leaderboard), hostile=hostile)
 

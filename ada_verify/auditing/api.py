@@ -68,7 +68,20 @@ def prepare_audit(
     With `n` and `k`, `target` is a factory, called as `target(sample, rng, **params)`, that answers queries.
     With `columns`, `data` or `pair`, it is a function `target(data, **params)` of a table, or else `command`
     names a program. A target may be given by name: a built-in's, `file.py:Name` or `module:Name`.
-    The other arguments are the options of `ada-verify audit`. Bad input is an `InputError`.
+
+    The claims are any of `kl`, `epsilon` with `delta`, `mu`, `rho`, and `alpha` with `beta`. The other
+    arguments are the options of `ada-verify audit` that bear their names:
+
+    - for queries: `public`, `leaderboard`, `score`, `error`, `min_answers` and `hostile`;
+    - for tables: `neighbours`, `rows`, `unit`, `as_`, `dirty` and `show_data`;
+    - for both: `params`, `bits`, `false_alarm` and `save`, the budgets `calls` and `seconds`, and `seed`,
+      `jobs`, `scheduler`, `timeout` and `progress`.
+
+    The result has the `verdict`, and `claims` with each one's `lower_bound` and counterexample. Printing it
+    tells the whole story. Bad input raises `InputError`.
+
+    >>> audit("laplace", params={"scale": 0.001}, n=100, k=1, epsilon=1).verdict
+    'violated'
     """
     flags = {
         "leaderboard": leaderboard,
@@ -160,7 +173,11 @@ audit = prepared_and_run(prepare_audit, "audit", AuditResult)
 def assert_keeps_promise(target: str | Factory | None = None, **options: Any) -> AuditResult:
     """Audit with the arguments of `audit`, and fail with the whole story unless every claim passed.
 
-    An undecided claim fails too: a test that could not have failed must not pass.
+    An undecided claim fails too: a test that could not have failed must not pass. `target` and the `options`
+    are those of `audit`, and so is the result.
+
+    >>> assert_keeps_promise("laplace", params={"scale": 0.02}, n=100, k=1, epsilon=1, calls=20_000).verdict
+    'passed'
     """
     __tracebackhide__ = True
     result = audit(target, **options)

@@ -64,7 +64,12 @@ def replay(
 
     This imports the target that the file names, unless `target` names another. A program runs only if it
     is given as `command`. `params` are laid over the saved ones. `show_data` prints the records of a sample.
-    A saved audit gives an `AuditResult`, and a saved exploration an `Exploration`.
+    `calls`, `seconds`, `false_alarm`, `seed`, `jobs`, `scheduler`, `timeout` and `progress` are as in
+    `audit`. The result is that of `audit` or of `explore`, whichever saved the `file`.
+
+    >>> _ = audit("laplace", params={"scale": 0.001}, n=100, k=1, epsilon=1, save="leak.json")
+    >>> replay("leak.json").verdict
+    'violated'
     """
     path, options = Path(file), RunOptions(seed, jobs, scheduler, timeout, progress)
     saved = read_saved(path)

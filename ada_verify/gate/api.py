@@ -33,7 +33,12 @@ def check(
 ) -> CheckResult:
     """Judge and test the claims with these ids and the statements in these files; by default, every claim.
 
-    The result depends on `seed`, and not on `jobs`. Bad input raises `InputError` before any work starts.
+    `targets` are those ids and paths. `junit` names a file to write, and `progress` shows a bar. The result
+    has `ok`, and `claims` with each one's `verdict` and `properties`. It depends on `seed`, and not on
+    `jobs`. Bad input raises `InputError` before any work starts.
+
+    >>> [(claim.id, claim.verdict) for claim in check("markov", jobs=1).claims]
+    [('markov', 'proved')]
     """
     seed = whole_number("seed", seed, 0, MAX_SEED)
     jobs = job_count(jobs)

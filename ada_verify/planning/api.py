@@ -40,7 +40,11 @@ def plan(
 
     Give two of `n`, `k` and `alpha`. The result has the least error, the fewest rows or the most queries that
     can be certified. With `sigma`, it is for the Gaussian mechanism at that noise. Raises `InputError` if the
-    request is out of range or cannot be met.
+    request is out of range or cannot be met. The result has all five numbers, the `method` that certifies
+    them, and `holdout()`, which answers queries in that way.
+
+    >>> round(plan(1_000_000, 1000).alpha, 4)
+    0.011
     """
     question = _question(n, k, alpha, checked_beta(beta), None if sigma is None else checked_sigma(sigma))
     best = recommended(question)

@@ -41,7 +41,13 @@ def report(
     "html" and "latex". A folder holds one report, so the formats already in it are written again too; an
     empty one gets Markdown and HTML by default. Without `proofs` it gives only statements and verdicts, by
     default as a LaTeX appendix. With `check`, nothing is written, and the result says whether the report is
-    stale, and which claims changed. Bad input raises `InputError`.
+    stale, and which claims changed. `seed`, `jobs` and `progress` are as in `check`.
+
+    The result has `ok`, and lists what `failed`, was `written` or is `stale`. Bad input raises `InputError`.
+
+    >>> _ = Path("paper.toml").write_text('statement = [{name = "square", claim = "x^2 >= 0"}]')
+    >>> [file.name for file in report("paper.toml", proofs=False).written]
+    ['appendix.tex', 'report.json']
     """
     seed = whole_number("seed", seed, 0, MAX_SEED)
     jobs = job_count(jobs)

@@ -60,6 +60,17 @@ class Vault:
 
     Labels and predictions are a file's path, a DataFrame, a Series or an array. Their ids are the id
     column, or else the index. With neither, rows are in the order of the labels.
+
+    >>> labels = np.arange(2000) % 2
+    >>> vault = Vault.create("vault", labels, seed=0)
+    >>> vault.measure(labels).low > 0.95
+    True
+    >>> vault.better(labels, np.zeros(2000)).shown
+    True
+    >>> [score.vault for score in vault.close(labels)]
+    [1.0]
+    >>> [entry["kind"] for entry in Vault("vault").log().entries]
+    ['measure', 'better', 'close']
     """
 
     def __init__(self, directory: str | os.PathLike[str]) -> None:
@@ -88,6 +99,10 @@ class Vault:
         spellings: str | None = None,
     ) -> "Vault":
         """Split the rows at random, keeping each `group` and all copies together, and write open.csv.
+
+        The vault lives in `directory`. `open_share` of the rows are free to look at, `seed` makes the split
+        repeatable, and `beta` is the chance that any statement is ever false. `id` and `label` name columns
+        of `labels`.
 
         `label` is "label" if there is such a column; with none, the vault takes only scores. `range` is that
         of numeric labels or of scores. `spellings` is "merge" or "apart", for labels such as Yes and yes.
@@ -136,7 +151,11 @@ class Vault:
             return file.rows().open_rows
 
     def measure(self, predictions: Any, **options: Unpack[QuestionOptions]) -> VaultScore:
-        """An interval for a model's true metric."""
+        """An interval, from `low` to `high`, for the true metric of the model that made `predictions`.
+
+        The `options` are `metric`, `positive`, `where`, `range`, `id`, `column` and `name`, as in the
+        command's manual. `better` and `close` take them too.
+        """
         scorer = self._scorer(options)
         model = scorer.score(predictions, "the predictions")
 

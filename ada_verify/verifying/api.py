@@ -53,7 +53,9 @@ def prepare_verification(
     The claim is `epsilon`, `epsilon` with `delta`, or `rho`: numbers, or formulas in n, k and the parameters.
     Without one, the best that can be found is proved. n and k stand for all whole numbers from 1, and a
     parameter that `given` mentions stands for all such values, whole ones if its value in `params` is an int.
-    If there is no proof, an audit looks for a counterexample, with the arguments from `calls` on.
+    Giving `n` or `k` fixes it. `target` and `public` are as in `audit`. If there is no proof, an audit looks
+    for a counterexample, with `calls`, `seconds`, `false_alarm`, `save`, `seed`, `jobs`, `timeout` and
+    `progress`. The result has the `verdict`, the `claim` as it was read, the `reason` and the `proof`.
 
     >>> verify("laplace", params={"scale": 0.1}, given="scale > 0", epsilon="k/(n*scale)").verdict
     'proved'

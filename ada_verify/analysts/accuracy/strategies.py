@@ -32,6 +32,12 @@ def accuracy_analysts(
 
     Some are known attacks sized for the game, some are those with statements added and left out, and some are
     free programs of the grammar. Each prints as a few lines, and `explore(attack=...)` plays it.
+    `n`, `k`, `public`, `leaderboard`, `score` and `error` set the game, as in `explore`. The result is a
+    Hypothesis strategy.
+
+    >>> from hypothesis import find
+    >>> "ask" in str(find(accuracy_analysts(n=100, k=10), lambda analyst: True))
+    True
     """
     game = Game(n, k, public, leaderboard, error, score)
     # Shrinking moves toward the front: to the best-known attack, and failing that to a short one.

@@ -105,7 +105,15 @@ def explore(
     `target` is a built-in's name, "file.py:Name", "module:Name" or a factory. `attack` skips the search: it
     is an attack's name or a value of `strategies.accuracy_analysts`. `sweep`, such as `{"k": [10, 100]}`,
     repeats the exploration for each value of n, k or one parameter. The search asks for at most `calls`
-    answers, and `runs` further runs measure the error. Bad input raises `InputError`.
+    answers, and `runs` further runs measure the error. `plot` and `save` name files to write.
+
+    The game is set by `n`, `k`, `params`, `public`, `leaderboard`, `score`, `hostile`, `error` and
+    `population`. These, and `seed`, `jobs`, `scheduler`, `timeout` and `progress`, are the options of
+    `ada-verify explore`. The result has the `error`, which is the mean of each run's largest, and the
+    `analyst` as text. Bad input raises `InputError`.
+
+    >>> explore("empirical", n=20, k=201, attack="reconstruction", runs=4).error > 0.85
+    True
     """
     swept, points = points_of(
         sweep,

@@ -23,6 +23,7 @@ def prove(
 
     `integer` names the variables that take whole values only. The verdict is "undecided" after a fixed
     amount of work, or after `timeout` seconds if that is given. Unreadable text raises `InputError`.
+    The result has the `verdict` on the `statement`, with a `witness` if it is refuted, and prints its proof.
 
     >>> prove("log(x) <= x - 1", given="x > 0").verdict
     'proved'
@@ -41,7 +42,8 @@ def derive(
 ) -> DeriveResult:
     """Find and prove the closed form of an expression, or its optimum over the variable that is named.
 
-    An optimum is proved to be global and attained. The other arguments are those of `prove`.
+    An optimum is proved to be global and attained. `given`, `integer` and `timeout` are as in `prove`.
+    The result has the `value` of the `expression` and, with `minimise` or `maximise`, where it is `at`.
 
     >>> derive("a/s + b*s", minimise="s", given="s > 0, a > 0, b > 0").value
     '2*sqrt(a*b)'

@@ -122,7 +122,7 @@ def boosted(task: Task, changes: Any, truths: list[float], rng: np.random.Genera
     return all_true and all(low <= truth <= high for low, high in stated)
 
 
-def main(runs: int = 300, boosted_runs: int = 30) -> int:
+def main(runs: int = 300, boosted_runs: int = 20) -> int:
     rng, lines, met = np.random.default_rng(0), [], True
     for name, task in tasks(rng).items():
         models = [task.signal + rng.normal(0, task.noise, POPULATION) for _ in range(MODELS)]

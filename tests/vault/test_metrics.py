@@ -149,3 +149,9 @@ def test_a_question_that_makes_no_sense_costs_nothing(tmp_path, predictions, opt
     with pytest.raises(InputError, match=message):
         vault.measure(predictions, **options)
     assert not vault.log().entries
+
+
+def test_the_length_of_a_block_goes_by_the_open_half_alone():
+    hidden, rows = np.arange(N) >= N // 2, np.arange(N)
+    halves = auc_of("", NOISE, POSITIVE, hidden | (rows % 2 == 0), Partition(hidden, None)).halves
+    assert len(halves.open.good) == len(halves.vault.good) == N // 2 // (2 * BLOCK)

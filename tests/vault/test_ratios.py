@@ -13,6 +13,7 @@ from ada_verify.vault import questions
 from ada_verify.vault.account import Account
 from ada_verify.vault.forecast import VaultForecast
 from ada_verify.vault.questions import Halves
+from ada_verify.vault.ratio_policy import paired_stake
 from ada_verify.vault.ratios import (
     Bet,
     PairedBets,
@@ -161,3 +162,15 @@ def test_the_forecast_gain_is_shown_about_as_often_as_it_says(n):
     low, high = Account.opened(n, 0.05).measure(0.9, 1.0 * (np.arange(n) < 0.9 * n))
     assert forecast.half_width > forecast.half_width_at_90 == (high - low) / 2
     assert VaultForecast.of(Account.opened(3, 0.05)).smallest_gain is None
+
+
+def test_the_stake_on_a_difference_is_the_one_that_needs_the_least_gain():
+    outlook, differences = model((800, 1200), (800, 1200)).outlook, np.tile([-0.5, 0.5], 1000)
+    stake = paired_stake(outlook, outlook, differences, 0.0, 4.0)
+    stakes = np.linspace(0.01, 0.9, 900)
+    assert stake == pytest.approx(stakes[np.argmin(4 / (2000 * stakes) + stakes * 0.25 / 2)], rel=0.02)
+
+
+def test_the_last_balance_is_that_of_one_end_of_an_interval():
+    *_, balance = questions.close(Account.opened(2000, 0.05), [model((800, 200), (800, 200))])
+    assert balance == pytest.approx(math.log(2 / 0.05))

@@ -273,3 +273,8 @@ def test_numeric_labels_may_have_decimal_commas_between_tabs(tmp_path):
     labels = pd.DataFrame({"id": range(400), "label": [1.125, 0.5] * 200})
     vault = Vault.create(tmp_path, saved(tmp_path, labels, sep="\t", decimal=","), range="0..2")
     assert vault.close(labels.label, metric="mae")[0].vault == 0
+
+
+def test_a_matrix_is_refused_though_it_has_one_value_for_each_row(vault):
+    with pytest.raises(InputError, match="one value a row"):
+        vault.measure(np.zeros((200, 2)))

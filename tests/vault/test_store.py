@@ -88,6 +88,7 @@ def test_the_file_is_only_ever_added_to(tmp_path, vault, script):
     ("script", "message"),
     [
         ("PRAGMA user_version = 3", "format 3.*upgrade"),
+        ("DROP TRIGGER no_delete_of_parts; DELETE FROM parts WHERE name = 'labels'", "damaged"),
         ("PRAGMA user_version = 0", "damaged"),
         ("DROP TRIGGER no_delete_of_ledger; DELETE FROM ledger WHERE number = 1", "end of its ledger"),
         (
@@ -116,6 +117,10 @@ def test_opening_what_is_no_vault_changes_nothing(tmp_path):
     for use in (Vault, lambda folder: Vault.create(folder, [0, 1])):
         with pytest.raises(InputError, match="not a database"):
             use(tmp_path)
+
+
+def test_missing_folders_are_made(tmp_path):
+    assert Vault.create(tmp_path / "two/deep", [0, 1]).log().vault_rows == 1
 
 
 def test_a_folder_may_have_any_name(tmp_path):

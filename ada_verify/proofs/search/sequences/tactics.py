@@ -307,6 +307,7 @@ def _from_start(goal: Goal, n: Term, start: Term) -> Proof:
     at = fn(n, goal.claim)
     claim, following = implies(carried(n), goal.claim), (*later, *conditions(carried(n + 1)))
     step = yield Goal(at(n + 1), (*following, *conditions(goal.claim)))
+    step = remark(step, sentence("the step from {} to {}, by splitting off the last term", n, n + 1))
     earlier = yield Goal(carried(n), following)
     base = yield Goal(implies(carried(start), at(start)), others)
     step = with_integers(induction_step(claim, n, start), general(step, n), general(aside(earlier), n))

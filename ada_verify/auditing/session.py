@@ -81,12 +81,16 @@ class Session:
             workers.start_phase()
             left = (call_budget.cap - call_budget.charged) // max(len(pending), 1)
             in_time = _take_turns({audit: audit.closing_steps(left) for audit in pending}, call_budget)
+            notes = [] if in_time else ["The mechanism slowed down, so no --calls repeats this run."]
             if in_time and not timed and self.spare_calls and pending:
                 call_budget.cap += self.spare_calls
                 call_budget.runner = partial(workers.map, deadline=end)
                 workers.start_phase()
                 left = (call_budget.cap - call_budget.charged) // len(pending)
-                in_time = _take_turns({audit: audit.overtime_steps(left) for audit in pending}, call_budget)
+                ended = _take_turns({audit: audit.overtime_steps(left) for audit in pending}, call_budget)
+                if call_budget.charged > self.calls:
+                    grew = f"The budget grew beyond {self.calls:,} calls while the verdict was in doubt"
+                    notes.append(f"{grew}." if ended else f"{grew}, until time ran out.")
             if not call_budget.charged:
                 # However small the budget, a target that cannot be built is bad input.
                 with suppress(OutOfTime):
@@ -95,10 +99,6 @@ class Session:
             if call_budget.usage.answered or not any(audit.violated for audit in audits):
                 call_budget.watch.require_answers()
             claims, usage = tuple(audit.result() for audit in audits), call_budget.usage
-        notes = [] if in_time else ["The mechanism slowed down, so no --calls repeats this run."]
-        if call_budget.charged > self.calls:
-            ending = "" if in_time else ", until time ran out"
-            notes = [f"The budget grew beyond {self.calls:,} calls while the verdict was in doubt{ending}."]
         notes += filter(None, [call_budget.watch.note()])
         result = AuditResult(
             verdict=overall([claim.verdict for claim in claims]),

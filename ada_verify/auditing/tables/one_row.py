@@ -27,7 +27,7 @@ _TRIAL_RUNS = 40
 
 
 def is_one_wide_row(rules: TableRules) -> bool:
-    numbers = sum(column.is_numeric for column in rules.columns)
+    numbers = sum(column.is_numeric and column.low < column.high for column in rules.columns)
     return rules.neighbours == "replace" and rules.most_rows == 1 and numbers >= _MANY_COLUMNS
 
 

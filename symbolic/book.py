@@ -28,7 +28,10 @@ _EXACT_ANSWERS = Chapter(
     "ask a query that is large on just those. It takes no malice: keeping the features that happen to "
     "look good has the same effect. Fresh records for each query are a cure, but then $n$ must grow in "
     "proportion to $k$.",
-    claims=["nonadaptive-bound", "reconstruction", "wacky-boost", "wacky-boost-finite", "sample-splitting"],
+    claims=[
+        *("nonadaptive-bound", "reconstruction", "wacky-boost"),
+        *("wacky-boost-finite", "wacky-boost-limit", "sample-splitting"),
+    ],
     opens_with=["exact-answers", "wacky-boost"],
 )
 
@@ -74,9 +77,15 @@ _HIGH_PROBABILITY = Chapter(
 _SHARP = Chapter(
     "The sharp bound and the lower bound",
     "The bounds so far have the right rate, but their constants are too large to plan an experiment with. "
-    "This chapter proves a bound for the Gaussian mechanism that lies close to the best attack that we "
-    r"know. It then shows that no mechanism can do with far fewer than $\sqrt{k}$ records.",
-    claims=["tail-bound", "centred-bound", "centred-generalisation", "lower-bound"],
+    r"The sharp bound is in terms of $\mu = \sqrt{k}/(n\sigma)$, which says how well the transcript can tell "
+    r"neighbours apart. Adaptivity moves a picked query's gap by at most $\mu/4$, and beyond that the gap "
+    "obeys Hoeffding's bound, as if the query had been fixed in advance. Adding each answer's noise gives "
+    "an error within about a quarter of the best attack that we know at large k. The lower bound then shows "
+    r"that no mechanism can do with far fewer than $\sqrt{k}$ records.",
+    claims=[
+        *("gap-moment", "centred-generalisation", "centred-bound", "tail-bound"),
+        *("lower-bound", "lower-bound-computational"),
+    ],
     opens_with=["guarantees"],
 )
 
@@ -84,8 +93,13 @@ _STATE = Chapter(
     "Mechanisms with state",
     "A mechanism that remembers can pay only for the answers that matter. Sparse vector and Thresholdout "
     "say almost for free that a query is unsurprising, and multiplicative weights answers from a model "
-    "that it seldom has to correct. Their proofs are delicate, and several published variants are wrong.",
-    claims=["alignment", "concentrated-privacy", "private-generalisation", "multiplicative-weights"],
+    "that it seldom has to correct. Their proofs are delicate, and several published variants are wrong. "
+    "One method serves them all: shift each draw of noise so that a neighbouring sample gives the same "
+    "answers, and add up what the shifts cost. Four of the proofs here are about the Python code itself.",
+    claims=[
+        *("alignment", "concentrated-privacy", "private-generalisation", "laplace-private"),
+        *("gaussian-private", "sparse-vector-private", "thresholdout-private", "multiplicative-weights"),
+    ],
     opens_with=["sparse-vector-5"],
 )
 
@@ -125,7 +139,7 @@ BOOK = Book(
         ("lemma-2", "noise makes the answers stable"),
         ("lemma-3", "stability prevents overfitting"),
         ("theorem-1", r"so about $\sqrt{k}$ records are enough"),
-        ("centred-bound", "a bound near the best attack"),
+        ("gap-moment", "the idea of a bound near the best attack"),
         ("lower-bound", "and far fewer records cannot do"),
     ],
     chapters=[
@@ -138,6 +152,8 @@ BOOK = Book(
         "The Donsker-Varadhan inequality",
         "The exponential is convex",
         "Young's inequality for x log x",
+        "The fingerprinting lemma",
+        "Jensen's inequality for a smoothed value",
         "Chernoff's bound for a query into [0, 1]",
     ],
 )

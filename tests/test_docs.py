@@ -37,7 +37,7 @@ QUICK = re.findall(r"\| `ada-verify ((?!check|report).*?)` \|", README)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("command", "status"), list(zip(QUICK, [1, 0, 0, 0, 0, 0], strict=True)))
+@pytest.mark.parametrize(("command", "status"), list(zip(QUICK, [1, 0, 0, 0, 0, 0, 0], strict=True)))
 def test_the_readmes_commands_run(command, status, capsys):
     assert run(shlex.split(command)) == status
     assert capsys.readouterr().out

@@ -15,40 +15,23 @@ from ada_verify.proofs.theorems import Claim, Quotation
 _PACKAGE = "ada_verify.symbolic"
 
 
-@dataclass(frozen=True)
-class Entry:
-    """`topic` is the first line of the docstring of the file that declares the claim."""
-
-    claim: Claim
-    topic: str
-
-
 def book() -> Book:
     found: Book = import_module(f"{_PACKAGE}.book").BOOK
     return found
 
 
 @cache
-def all_claims() -> dict[str, Entry]:
+def all_claims() -> dict[str, Claim]:
     """Every claim by its id, in reading order."""
     from ada_verify.gate import built_in_privacy
 
-    package = import_module(_PACKAGE)
-    files = [
-        module.name.removeprefix(f"{_PACKAGE}.")
-        for module in pkgutil.walk_packages(package.__path__, f"{_PACKAGE}.")
-    ]
-    names = dict.fromkeys([*(name for name in package.READING_ORDER if name in files), *files])
-    entries: dict[str, Entry] = {}
-    for module in (*(import_module(f"{_PACKAGE}.{name}") for name in names), built_in_privacy):
-        topic = (module.__doc__ or module.__name__).partition("\n")[0].rstrip(".")
+    files = pkgutil.walk_packages(import_module(_PACKAGE).__path__, f"{_PACKAGE}.")
+    found: dict[str, Claim] = {}
+    for module in (*(import_module(file.name) for file in files), built_in_privacy):
         for claim in vars(module).values():
-            if (
-                isinstance(claim, Claim)
-                and entries.setdefault(claim.id, Entry(claim, topic)).claim is not claim
-            ):
+            if isinstance(claim, Claim) and found.setdefault(claim.id, claim) is not claim:
                 raise ValueError(f"two claims have the id {claim.id}")
-    return entries
+    return {claim_id: found[claim_id] for claim_id in book().in_reading_order(found)}
 
 
 # A refuted claim may carry true lemmas that explain it. Otherwise the weakest part decides.
@@ -80,4 +63,4 @@ def judge(claim: Claim) -> Judgement:
 
 
 def judge_each(claim_ids: Iterable[str]) -> dict[str, Judgement]:
-    return {claim_id: judge(all_claims()[claim_id].claim) for claim_id in claim_ids}
+    return {claim_id: judge(all_claims()[claim_id]) for claim_id in claim_ids}

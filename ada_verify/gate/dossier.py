@@ -49,7 +49,7 @@ class Dossier:
 
 
 def dossier(claim_id: str) -> Dossier:
-    claim = all_claims()[claim_id].claim
+    claim = all_claims()[claim_id]
     judgement = judge(claim)
     argued = [] if judgement.failure else [part for part in claim.parts if not isinstance(part, Quotation)]
     titles = dict.fromkeys(used.note or "" for part in argued for used in lemmas_used(part.proof))
@@ -69,8 +69,8 @@ def dossier(claim_id: str) -> Dossier:
         lemmas=tuple(map(_part, lemmas)),
         uses=tuple(
             other
-            for other, entry in all_claims().items()
-            if other != claim_id and any(part in lemmas for part in entry.claim.parts)
+            for other, other_claim in all_claims().items()
+            if other != claim_id and any(part in lemmas for part in other_claim.parts)
         ),
     )
 

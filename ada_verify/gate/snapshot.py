@@ -30,7 +30,7 @@ def snapshot_path() -> Path:
 
 
 def snapshot() -> str:
-    groups = {f"claim {claim_id}": entry.claim.parts for claim_id, entry in sorted(all_claims().items())}
+    groups = {f"claim {claim_id}": claim.parts for claim_id, claim in sorted(all_claims().items())}
     groups["behind a user's mechanism table"] = [
         lemma
         for _, lemma in sorted(declared_lemmas.items())

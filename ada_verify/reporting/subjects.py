@@ -50,7 +50,7 @@ class Subject:
 def built_in_claims(*, experiments: bool, seed: int, jobs: int, progress: bool) -> Subject:
     share = false_alarm_share()
     # One worker takes all the proofs, since claims share most of their lemmas.
-    tasks: list[Callable[[], Any]] = [partial(_dossiers, book().in_reading_order(all_claims()))]
+    tasks: list[Callable[[], Any]] = [partial(_dossiers, list(all_claims()))]
     tasks += [partial(_attempt, *named, seed) for named in EXPERIMENTS.items() if experiments]
     tasks += [
         partial(run_property, p.name, seed=seed, false_alarm=share, replay=True)

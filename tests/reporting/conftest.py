@@ -9,7 +9,7 @@ from ada_verify.gate.claims import all_claims
 from ada_verify.gate.harness.registry import discover_properties
 from ada_verify.reporting import subjects
 
-FEW_CLAIMS = ("hoeffding-lemma", "pinsker-expectation", "lower-bound", "pinsker-as-written")
+FEW_CLAIMS = ("hoeffding-lemma", "pinsker-expectation", "lower-bound-computational", "pinsker-as-written")
 FEW_CLAIMS += ("kl-nonnegative", "data-processing")  # Pinsker's inequality uses these.
 FEW_EXPERIMENTS = ("privacy-curve", "reconstruction", "laplace-no-composition")
 

@@ -13,7 +13,7 @@ from ada_verify.reporting.formats import page as page_format
 from ada_verify.reporting.formats.pictures import Pictures
 
 pytestmark = pytest.mark.slow
-MAIN_CLAIMS = ("chain-rule", "lemma-2", "lemma-3", "theorem-1", "lemma-6", "centred-bound")
+MAIN_CLAIMS = ("chain-rule", "lemma-2", "lemma-3", "theorem-1", "lemma-6", "gap-moment", "centred-bound")
 LEMMA_2 = "#lemma-on-the-transcripts-kl-divergence-between-neighbouring-samples"
 expect.set_options(timeout=60_000)
 

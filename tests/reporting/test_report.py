@@ -9,7 +9,7 @@ import pytest
 
 from ada_verify import InputError, report
 from ada_verify.cli.main import run
-from ada_verify.gate.claims import Entry, all_claims
+from ada_verify.gate.claims import all_claims
 from ada_verify.mechanisms import Laplace
 from ada_verify.proofs.theorems import Lemma
 from ada_verify.reporting import subjects
@@ -28,8 +28,7 @@ def edit(path, old, new):
 
 
 def change_claim(monkeypatch, claim_id, **changes):
-    entry = all_claims()[claim_id]
-    monkeypatch.setitem(all_claims(), claim_id, Entry(replace(entry.claim, **changes), entry.topic))
+    monkeypatch.setitem(all_claims(), claim_id, replace(all_claims()[claim_id], **changes))
 
 
 @pytest.fixture
@@ -102,7 +101,7 @@ def test_a_changed_or_missing_file_is_stale(out):
 
 @pytest.mark.slow
 def test_a_changed_claim_is_stale(out, monkeypatch):
-    change_claim(monkeypatch, "hoeffding-lemma", parts=all_claims()["hoeffding-lemma"].claim.parts[:1])
+    change_claim(monkeypatch, "hoeffding-lemma", parts=all_claims()["hoeffding-lemma"].parts[:1])
     expected = {"hoeffding-lemma: its statement changed", "claims/hoeffding-lemma.md differs"}
     assert {*expected, "index.html differs"} <= set(stale(out))
 
@@ -118,7 +117,7 @@ def test_a_measurement_outside_its_interval_is_stale(out):
 
 @pytest.mark.slow
 def test_a_broken_proof_is_reported_red(few_claims, tmp_path, monkeypatch, capsys):
-    sound = all_claims()["pinsker-expectation"].claim.parts[0]
+    sound = all_claims()["pinsker-expectation"].parts[0]
     change_claim(
         monkeypatch, "pinsker-expectation", parts=[Lemma("Broken", sound.statement, lambda: [1 / 0])]
     )
@@ -149,7 +148,7 @@ def test_a_counterexample_that_no_longer_holds_is_reported_red(few_claims, tmp_p
 
 
 def test_only_its_own_untouched_files_are_deleted(out, write_statements):
-    (out / "claims/mine.md").write_bytes((out / "claims/lower-bound.md").read_bytes())
+    (out / "claims/mine.md").write_bytes((out / "claims/lower-bound-computational.md").read_bytes())
     edit(out / "claims/hoeffding-lemma.md", "Source", "My note. Source")
     report(write_statements(ASSUMED), out=out)
     assert set(contents(out)) == {

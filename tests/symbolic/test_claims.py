@@ -14,7 +14,7 @@ from types import ModuleType
 import pytest
 
 from ada_verify import bounds
-from ada_verify.gate.claims import Entry, all_claims, judge
+from ada_verify.gate.claims import all_claims, judge
 from ada_verify.gate.dossier import dossier
 from ada_verify.gate.harness.registry import discover_properties
 from ada_verify.gate.snapshot import snapshot, snapshot_path
@@ -44,7 +44,7 @@ VERDICTS = {
         """,
 }
 EXPECTED = {claim_id: verdict for verdict, ids in VERDICTS.items() for claim_id in ids.split()}
-CLAIMS = {claim_id: entry.claim for claim_id, entry in all_claims().items()}
+CLAIMS = dict(all_claims())
 PACKAGE = import_module("ada_verify.symbolic")
 MODULES = [
     import_module(file.name) for file in pkgutil.walk_packages(PACKAGE.__path__, f"{PACKAGE.__name__}.")
@@ -133,7 +133,7 @@ def test_the_snapshot_shows_a_change_that_the_printed_text_hides(monkeypatch):
     def with_test_into(values):
         f = variable("f", functions(REAL, values))
         part = replace(CLAIMS["markov"].parts[0], statement=Statement((), forall(f, f(0) <= f(0))))
-        monkeypatch.setitem(all_claims(), "markov", Entry(replace(CLAIMS["markov"], parts=[part]), ""))
+        monkeypatch.setitem(all_claims(), "markov", replace(CLAIMS["markov"], parts=[part]))
         return set(snapshot().splitlines())
 
     (changed,) = with_test_into(REAL) - with_test_into(UNIT)
@@ -198,11 +198,6 @@ def test_a_second_solver_confirms_every_arithmetic_step():
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert int(re.search(r"confirms (\d+) of \1 ", done.stdout)[1]) > 1000
-
-
-def test_the_reading_order_names_each_file_with_a_claim():
-    ordered = [import_module(f"{PACKAGE.__name__}.{name}") for name in PACKAGE.READING_ORDER]
-    assert {claim.id for module in ordered for claim in claims_in(module)} >= set(EXPECTED)
 
 
 HYPOTHESES = [

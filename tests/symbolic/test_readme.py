@@ -19,4 +19,4 @@ def test_each_row_links_to_the_file_that_declares_its_claim():
         file = path.removeprefix("../") if path.startswith("../") else f"ada_verify/symbolic/{path}"
         module = import_module(file.removesuffix(".py").replace("/", "."))
         assert shown == path
-        assert any(value is all_claims()[claim_id].claim for value in vars(module).values()), claim_id
+        assert any(value is all_claims()[claim_id] for value in vars(module).values()), claim_id

@@ -33,7 +33,7 @@ def _entries(section: str) -> list[dict[str, Any]]:
     if section == "claims":
         from ada_verify.gate.claims import all_claims
 
-        return [{"id": entry.claim.id, "title": entry.claim.title} for entry in all_claims().values()]
+        return [{"id": claim.id, "title": claim.title} for claim in all_claims().values()]
     from ada_verify.auditing import catalogue
 
     return catalogue.mechanisms() if section == "mechanisms" else catalogue.attacks()

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ada_verify.analysts.accuracy.grammar import (
     MAX_CELLS,
+    Accuse,
     Adopt,
     Ask,
     Block,
@@ -25,7 +26,6 @@ from ada_verify.analysts.accuracy.grammar import (
     Read,
     Solve,
     Statement,
-    Trace,
     Vote,
     node,
     walk,
@@ -114,12 +114,12 @@ def unmet_need(part: Statement | Probe, population: Setting) -> str | None:
         return None if isinstance(population, OnLabels) else "a leaderboard"
     if isinstance(part, Vote) and part.top and not isinstance(population, OnCube):
         return "a population of features, such as cube or normal"
-    scores_points = isinstance(part, Flip | Adopt | Drop | Trace) or (
+    scores_points = isinstance(part, Flip | Adopt | Drop | Accuse) or (
         isinstance(part, Vote) and part.undecided > 0
     )
     if isinstance(population, OnCube):
         return "a population whose points can be listed" if scores_points else None
-    makes_table = isinstance(part, Constant | Feature | Vote | Flip | Drop | Trace) or (
+    makes_table = isinstance(part, Constant | Feature | Vote | Flip | Drop | Accuse) or (
         isinstance(part, Ask) and part.on_public is not None
     )
     if makes_table and isinstance(population, OnUniverse) and population.size > MAX_LISTED:

@@ -211,14 +211,14 @@ class Drop:
 
 
 @node
-class Trace:
+class Accuse:
     """Score each point by the last feature's value there, less its bias, times the answer's error.
 
     A point whose score reaches `threshold` in size keeps that score, and every later feature is 0 on it.
     """
 
     threshold: Annotated[float, Field(gt=0)]
-    kind: Literal["trace"] = field(default="trace", repr=False)
+    kind: Literal["accuse"] = field(default="accuse", repr=False)
 
 
 @node
@@ -356,7 +356,7 @@ class Repeat:
 
 
 Statement: TypeAlias = (
-    Ask | Remember | Fit | Adopt | Drop | Trace | Divide | Keep | Solve | Read | Cancel | If | Repeat
+    Ask | Remember | Fit | Adopt | Drop | Accuse | Divide | Keep | Solve | Read | Cancel | If | Repeat
 )
 Block: TypeAlias = tuple[Annotated[Statement, Field(discriminator="kind")], ...]
 

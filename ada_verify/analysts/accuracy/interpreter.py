@@ -9,6 +9,7 @@ from ada_verify.analysts.accuracy.cancelling import Asking, Canceller
 from ada_verify.analysts.accuracy.cells import Cells
 from ada_verify.analysts.accuracy.feedback import RowShares, meaning_of, row_groups
 from ada_verify.analysts.accuracy.grammar import (
+    Accuse,
     Adopt,
     Ask,
     Block,
@@ -39,7 +40,6 @@ from ada_verify.analysts.accuracy.grammar import (
     RepeatingNoise,
     Solve,
     SteadyNoise,
-    Trace,
     Vote,
     Weighing,
 )
@@ -113,7 +113,7 @@ class Interpreter:
                 case Drop(deviations):
                     assert isinstance(self._scores, ListedScores)
                     self._scores.drop(deviations)
-                case Trace(threshold):
+                case Accuse(threshold):
                     assert isinstance(self._scores, ListedScores)
                     if not math.isnan(self._excess):
                         overshoot = self._answer - min(max(self._answer, 0.0), 1.0)

@@ -8,6 +8,7 @@ from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.grammar import (
     MAX_CELLS,
     MAX_SERIES,
+    Accuse,
     Ask,
     Block,
     Calibrated,
@@ -23,7 +24,6 @@ from ada_verify.analysts.accuracy.grammar import (
     Remember,
     Repeat,
     Solve,
-    Trace,
     Vote,
     Weighing,
 )
@@ -138,7 +138,7 @@ def fingerprinting(game: Game) -> Attack:
 def tracing(game: Game, alpha: float = 0.05, points: int | None = None) -> Attack:
     """The plainer form of fingerprinting for which the claim lower-bound is proved."""
     _require_queries(game, "tracing")
-    rounds = Repeat((Ask(Feature(None)), Trace(alpha * math.sqrt(game.k))))
+    rounds = Repeat((Ask(Feature(None)), Accuse(alpha * math.sqrt(game.k))))
     # The claim holds for any number of points, and is strongest if the sample holds few of them.
     return Attack(OnUniverse(points or min(100 * game.n, 2**15)), (rounds,))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ada_verify.analysts.accuracy.grammar import (
+    Accuse,
     Adopt,
     Ask,
     Block,
@@ -35,7 +36,6 @@ from ada_verify.analysts.accuracy.grammar import (
     Solve,
     Statement,
     SteadyNoise,
-    Trace,
     Vote,
     Weighing,
 )
@@ -99,7 +99,7 @@ def _heading(statement: Statement, board: ScoringRule | None) -> str:
             return f"move the scores {100 * rate:.3g}% of the way toward predicting that answer"
         case Drop(deviations):
             return f"make all later features 0 where the score is {deviations:g} standard deviations high"
-        case Trace(threshold):
+        case Accuse(threshold):
             return f"score each point by its part in the error, and drop it at a score of {threshold:.4g}"
         case Divide(cells):
             return f"divide the universe into {cells:,} cells"

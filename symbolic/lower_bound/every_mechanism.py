@@ -29,7 +29,7 @@ from ..sources import NOTES
 from ..stateful.definitions import STATE, state
 from ..variables import a, alpha, b, c, i, j, k, n, r, s, u, v
 from .few_queries import IS_DEFEATED, one_query_suffices, usually_succeeds
-from .keys import M, begin, decrypts, encrypted, keyed_population, keys, keys_hide, noted_accurate_with
+from .keys import M, begin, decrypts, encrypted, keyed_population, keys, one_time_pad, noted_accurate_with
 from .keys import points_first, random_keys, rarely_accurate_with_keys, sample
 from .potential import all_points, ceiling
 from .tracer import Z, fingerprint, is_active, reply, tau, tracer, true_value
@@ -55,12 +55,10 @@ natural_mechanism = define(
     [reader, U, n],
     fn([state, _values], reader(state, fn(i, if_else(index(i, n), make("apply", _values, U(i)), clip(0))))),
 )
-_natural, _first_state = (
-    natural_mechanism(reader, U, n),
-    variable("start", functions(U.sort, distributions(STATE)))(U),
-)
-_in_the_clear = fn([j, v, Y], fingerprint(v, Y, tau))
-_natural_success = accurate_run(_in_the_clear, _first_state, _natural, uniform_points(N))
+first_state = variable("start", functions(U.sort, distributions(STATE)))
+_natural, _first_state = natural_mechanism(reader, U, n), first_state(U)
+in_the_clear = fn([j, v, Y], fingerprint(v, Y, tau))
+_natural_success = accurate_run(in_the_clear, _first_state, _natural, uniform_points(N))
 
 
 @theorem(
@@ -81,7 +79,7 @@ def natural_mechanisms() -> list[Reason]:
         replies = (_natural(state, fingerprint(v, bits, tau)) for bits in (update(Y, u, r), Y))
         held = for_all([i], holds_its_records(j=i))
         blind = scope.close(alike(*replies, held, natural_mechanism, fingerprint, update))
-    game: dict[str, Any] = {"ask": _in_the_clear, "start": _first_state, "M": _natural}
+    game: dict[str, Any] = {"ask": in_the_clear, "start": _first_state, "M": _natural}
     swapped = change_order(expect(Z, all_coins(), expect(U, _POINTS, noted_accurate(*game.values()))))
     return [
         calculate(
@@ -288,5 +286,5 @@ LOWER_BOUND = Claim(
     "points' scores, while the others only drift. A point is dropped once its score reaches "
     r"$\alpha\sqrt{k}$, so the sample can pay for only about $6n\alpha\sqrt{k}$ accurate rounds. One-time "
     "pads keep the other points' bits from a mechanism that reads the whole query.",
-    key_lemmas=[fingerprinting_lemma, all_points, rarely_accurate, keys_hide],
+    key_lemmas=[fingerprinting_lemma, all_points, rarely_accurate, one_time_pad],
 )

@@ -10,9 +10,9 @@ from ..probability.fair_bits import Y
 from ..probability.mapped_draws import mapped
 from ..probability.uniform_points import N, U, in_sample, uniform_points
 from ..variables import OUTCOME, a, j, m, n, p, s, t, u, v
-from .every_mechanism import natural_mechanism, reader
+from .every_mechanism import first_state, in_the_clear, natural_mechanism, reader
 from .few_queries import coin_population
-from .keys import encrypted, keyed_population, keys
+from .keys import M, begin, encrypted, keyed_population, keys
 from .one_round import sampled
 from .potential import capped, drift
 from .tracer import Z, ask, excess, fingerprint, notes, page, tau, traced, tracer
@@ -20,6 +20,10 @@ from .tracer import Z, ask, excess, fingerprint, notes, page, tau, traced, trace
 for letter, words in {
     Z: "the tracer's coins: a bias and N bits for each round",
     ask: "a rule that makes a query from the round, the scores and the bits",
+    reader: "any mechanism that is told a query's values on its sample",
+    M: "any mechanism with state",
+    first_state: "a rule that draws a mechanism's first state from the sample",
+    begin: "a rule that draws a mechanism's first state from the sample",
     page: "the tracer's notes",
     keys: "a key for each point",
     sampled: "the set of points that are in the sample",
@@ -86,11 +90,18 @@ notate(
     "The population in which a record is the point 1 with probability p, and otherwise the point 0.",
 )
 shorthand(
-    "tracer",
-    [ask, Z, tau, N],
-    tracer(),
+    "plain_tracer",
+    [Z, tau, N],
+    tracer(in_the_clear),
+    r"\mathrm{tracer}\left(#0\right)",
+    "The analyst who asks in each round for the bits in Z of the points that its notes show to be active.",
+)
+shorthand(
+    "keyed_tracer",
+    [keys, Z, tau, N],
+    tracer(encrypted(keys, tau, N)),
     r"\mathrm{tracer}\left(#0, #1\right)",
-    "The analyst who asks, in each round, for the query that the rule makes from its scores and its bits.",
+    "The analyst who asks in each round for the bits in Z of its active points, encrypted by the keys K.",
 )
 
 usually_called("g", round_gain)

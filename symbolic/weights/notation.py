@@ -26,7 +26,7 @@ for letter, words in {
     guess: "a model's answer to each query",
     learn: "a rule that corrects a model from a query and its noisy answer",
     point: "a list of the records",
-    number: "each record's place in that list",
+    number: "a numbering of the records",
 }.items():
     name_letter(letter, words)
 

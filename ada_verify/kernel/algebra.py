@@ -10,13 +10,13 @@ from flint import fmpq, fmpq_mpoly_ctx
 from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import all_of, equal, implies
-from ada_verify.kernel.terms import Term, natural_number, subterms
+from ada_verify.kernel.terms import Term, make, natural_number, subterms
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 
 def algebra(left: Term, right: Term) -> Theorem:
     """If no divisor is 0, the sides are equal. Any part that is not + - * / or a power is an unknown."""
-    difference = left - right
+    difference = make("sub", left, right)
     ring = fmpq_mpoly_ctx.get(("x", len(set(subterms(difference)))), "lex")
     unknowns: dict[Term, Any] = {}
     divisors: list[Term] = []

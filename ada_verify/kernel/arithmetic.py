@@ -11,8 +11,8 @@ from flint import fmpz
 from ada_verify.kernel.solver import Method as Method
 from ada_verify.kernel.solver import solve
 from ada_verify.kernel.sorts import BOOL, REAL, KernelError, Sort
-from ada_verify.kernel.terms import Term, natural_number
-from ada_verify.kernel.theorem import Theorem, _conclude
+from ada_verify.kernel.terms import Term, natural_number, require_terms
+from ada_verify.kernel.theorem import Theorem, _conclude, require_theorems
 
 DEFAULT_EFFORT = 200_000
 LARGEST_EXPANDED_POWER = 64
@@ -53,6 +53,8 @@ def arithmetic(
 ) -> Theorem:
     """`goal` follows from the facts. `effort` counts z3's steps, so no verdict depends on a clock."""
     facts, problem = tuple(facts), _Problem(method)  # An iterator would be used and not recorded.
+    require_terms(goal)
+    require_theorems(*facts)
     for proposition in (~goal, *(fact.conclusion for fact in facts)):
         problem.lines.append(f"(assert {problem.name(proposition)})")
     answer = solve("\n".join(problem.lines), method, max(effort, 1))

@@ -17,7 +17,7 @@ from ada_verify.kernel.syntax import (
     normal,
     phi,
 )
-from ada_verify.kernel.terms import Term, as_term, fresh, function, make, natural_number
+from ada_verify.kernel.terms import Term, as_term, fresh, function, make, natural_number, require_terms
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 _ZERO = as_term(0)
@@ -29,6 +29,7 @@ def pointwise(goal: Term, x: Term, over: Term) -> Theorem:
     `over` is a distribution, or the length n of sums. The first premise is the comparison at each point,
     and the rest are side conditions. Under sums, a constant c is spread as c/n over the points.
     """
+    require_terms(goal, x, over)
     if goal.op not in ("le", "eq") or goal.args[0].sort != REAL or goal.mentions(x) or over.mentions(x):
         raise KernelError(
             "pointwise needs a <= or = between numbers, and a variable that they do not mention"
@@ -67,6 +68,7 @@ def pointwise(goal: Term, x: Term, over: Term) -> Theorem:
 
 def change_order(nested: Term) -> Theorem:
     """Swap two nested sums or expectations whose ranges are independent. Expectations need a bounded body."""
+    require_terms(nested)
     if nested.op not in ("sum", "expect"):
         raise KernelError("not a sum or an expectation")
     x = argument_for(nested.args[1], nested)
@@ -82,6 +84,7 @@ def change_order(nested: Term) -> Theorem:
 
 
 def bounded_is_integrable(distribution: Term, f: Term) -> Theorem:
+    require_terms(distribution, f)
     x = argument_for(f, f)
     if not is_bounded(make("apply", f, x), (x,)):
         raise KernelError("the function is not visibly bounded")

@@ -3,7 +3,7 @@
 from ada_verify.kernel.domains import regular
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import PI, between, equal, exists, exp, forall, if_else, implies, log, phi, sqrt
-from ada_verify.kernel.terms import Term, as_term, fresh, natural_number
+from ada_verify.kernel.terms import Term, as_term, fresh, natural_number, require_terms
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 _ZERO, _ONE = as_term(0), as_term(1)
@@ -11,6 +11,7 @@ _ZERO, _ONE = as_term(0), as_term(1)
 
 def mean_value(f: Term, a: Term, b: Term) -> Theorem:
     """If a < b, and f is continuous on [a, b] and smooth inside it, f' somewhere equals the chord's slope."""
+    require_terms(f, a, b)
     x = fresh("xi", REAL, f, a, b)
     inside = (a < x) & (x < b)
     continuous = forall(x, implies(between(a, x, b), regular(f(x), x, smooth=False)))

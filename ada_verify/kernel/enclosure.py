@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, between, implies
-from ada_verify.kernel.terms import Term
+from ada_verify.kernel.terms import Term, require_terms
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 Box: TypeAlias = Mapping[Term, tuple[Fraction, Fraction]]
@@ -39,6 +39,7 @@ _INCREASING: dict[str, Callable[..., Any]] = {
 def enclosure(comparison: Term, box: Box | None = None, *, bits: int = 128) -> Theorem:
     """`comparison`, a < or <=, holds wherever each variable lies in its closed range of `box`."""
     box = dict(box or {})
+    require_terms(comparison, *box)
     if comparison.op not in ("le", "lt"):
         raise KernelError("an enclosure decides only < and <=")
     (_, left), (right, _) = (interval(side, box, bits=bits) for side in comparison.args)

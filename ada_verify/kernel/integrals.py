@@ -16,7 +16,7 @@ from ada_verify.kernel.calculus import derivative
 from ada_verify.kernel.domains import regular
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, equal, forall, has_integral, implies, integral
-from ada_verify.kernel.terms import Term, as_term, fresh, make, natural_number, substitute
+from ada_verify.kernel.terms import Term, as_term, fresh, make, natural_number, require_terms, substitute
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 
@@ -40,8 +40,9 @@ def fundamental_theorem(
 ) -> Theorem:
     """f has an integral: the sum, over the open pieces between the cuts, of its antiderivative's rise."""
     cuts, antiderivatives = tuple(cuts), tuple(antiderivatives)
-    if len(antiderivatives) != len(cuts) + 1 or not all(type(cut) is Term for cut in cuts):
-        raise KernelError("the cuts must be terms, and each piece needs one antiderivative")
+    require_terms(f, *cuts, *antiderivatives)
+    if len(antiderivatives) != len(cuts) + 1:
+        raise KernelError("each piece needs one antiderivative")
     x = fresh("x", REAL, f, *cuts, *antiderivatives)
     premises, rises = [low <= high for low, high in pairwise(cuts)], []
     ends: list[Extended] = [SignedInfinity.NEGATIVE, *cuts, SignedInfinity.POSITIVE]

@@ -42,6 +42,9 @@ class Term:
     _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        if type(self.args) is not tuple:
+            raise KernelError("the arguments of a term must be a tuple")
+        require_terms(*self.args)
         free = _NONE.union(*[arg.free for arg in self.args])
         loose = _NONE.union(*[arg.loose for arg in self.args])
         match self.op, self.args, self.label:
@@ -116,8 +119,16 @@ class Term:
         return (variable.label, variable.sort) in self.free
 
 
+def require_terms(*values: object) -> None:
+    """An object that only behaves like a term, such as a Python function, could answer inconsistently."""
+    for value in values:
+        if type(value) is not Term:
+            raise KernelError(f"a {type(value).__name__} is not a term")
+
+
 def as_term(operand: Operand) -> Term:
     if isinstance(operand, Term):
+        require_terms(operand)
         return operand
     if type(operand) not in (int, Fraction):
         raise KernelError(f"{operand!r} is not exact: use an int or a Fraction")
@@ -136,6 +147,7 @@ def variable(name: str, sort: Sort = REAL) -> Term:
 
 
 def fresh(name: str, sort: Sort, *avoided: Term) -> Term:
+    require_terms(*avoided)
     taken = {label for term in avoided for label, _ in term.free}
     while name in taken:
         name += "'"
@@ -167,6 +179,7 @@ def function(parameter: Term, body: Term) -> Term:
 
 def substitute(term: Term, values: Mapping[Term, Term], sorts: Mapping[Sort, Sort] | None = None) -> Term:
     """Replace variables, and the sorts that stand for any sort, all at once."""
+    require_terms(term, *values, *values.values())
     changed = {old: new for old, new in (sorts or {}).items() if old != new}
     if not all(old.name.startswith("'") and not old.args for old in changed):
         raise KernelError("only a sort that stands for any sort can be replaced")

@@ -5,7 +5,7 @@ from typing import NoReturn, final
 
 from ada_verify.kernel.sorts import BOOL, KernelError, Sort, match
 from ada_verify.kernel.syntax import equal, forall, implies
-from ada_verify.kernel.terms import Term, function, make, substitute, unfolded
+from ada_verify.kernel.terms import Term, function, make, require_terms, substitute, unfolded
 
 
 @final
@@ -28,6 +28,11 @@ class Theorem:
     __init__ = __setattr__ = __delattr__ = __reduce__ = _refuse
 
 
+def require_theorems(*premises: object) -> None:
+    if not all(type(premise) is Theorem for premise in premises):
+        raise KernelError("a premise is not a theorem")
+
+
 def _conclude(
     rule: str,
     conclusion: Term,
@@ -36,8 +41,8 @@ def _conclude(
     note: str | None = None,
 ) -> Theorem:
     """The one maker of theorems. Only modules of the kernel call it."""
-    if not all(type(premise) is Theorem for premise in premises):
-        raise KernelError("a premise is not a theorem")
+    require_theorems(*premises)
+    require_terms(conclusion)
     if conclusion.sort != BOOL or conclusion.loose:
         raise KernelError("a conclusion must be a whole proposition")
     if hypotheses is None:
@@ -59,12 +64,15 @@ def assume(proposition: Term) -> Theorem:
 
 
 def discharge(hypothesis: Term, theorem: Theorem) -> Theorem:
+    require_terms(hypothesis)
+    require_theorems(theorem)
     remaining = [other for other in theorem.hypotheses if other != hypothesis]
     return _conclude("discharge", implies(hypothesis, theorem.conclusion), theorem, hypotheses=remaining)
 
 
 def modus_ponens(major: Theorem, minor: Theorem) -> Theorem:
     """From `p implies q`, or `p = q`, and `p`: `q`."""
+    require_theorems(major, minor)
     if major.conclusion.op not in ("implies", "eq") or major.conclusion.args[0] != minor.conclusion:
         raise KernelError("the second theorem is not the premise of the first")
     return _conclude("modus ponens", major.conclusion.args[1], minor, major)
@@ -76,6 +84,7 @@ def generalise(variable: Term, theorem: Theorem) -> Theorem:
 
 
 def specialise(theorem: Theorem, value: Term) -> Theorem:
+    require_theorems(theorem)
     if theorem.conclusion.op != "forall":
         raise KernelError("the theorem is not universal")
     return _conclude("specialise", make("apply", theorem.conclusion.args[0], value), theorem)
@@ -84,6 +93,8 @@ def specialise(theorem: Theorem, value: Term) -> Theorem:
 def instantiate(theorem: Theorem, values: Mapping[Term, Term]) -> Theorem:
     """Substitute for free variables, in hypotheses and conclusion alike. Sorts follow the values."""
     values, sorts = dict(values), dict[Sort, Sort]()
+    require_theorems(theorem)
+    require_terms(*values, *values.values())
     for variable, value in values.items():
         match(variable.sort, value.sort, sorts)
     conclusion, *hypotheses = (
@@ -94,6 +105,7 @@ def instantiate(theorem: Theorem, values: Mapping[Term, Term]) -> Theorem:
 
 def unfold(term: Term, names: Iterable[str] = ()) -> Theorem:
     """`term` equals itself with these definitions written out."""
+    require_terms(term)
     return _conclude("definition", equal(term, unfolded(term, frozenset(names))))
 
 
@@ -125,17 +137,21 @@ def symmetry(equation: Theorem) -> Theorem:
 
 def remark(theorem: Theorem, note: str, *, rule: str = "step") -> Theorem:
     """The same theorem, marked for the reader of a report. No mark is the name of a rule."""
+    require_theorems(theorem)
     if rule not in ("step", "lemma", "calculation", "link", "search"):
         raise KernelError("a remark marks a step or a lemma")
     return _conclude(rule, theorem.conclusion, theorem, note=note)
 
 
 def _sides(equation: Theorem) -> tuple[Term, ...]:
+    require_theorems(equation)
     if equation.conclusion.op != "eq":
         raise KernelError("the theorem is not an equation")
     return equation.conclusion.args
 
 
 def _require_unconstrained(variable: Term, theorem: Theorem) -> None:
+    require_terms(variable)
+    require_theorems(theorem)
     if any(hypothesis.mentions(variable) for hypothesis in theorem.hypotheses):
         raise KernelError(f"{variable.label} is not arbitrary: a hypothesis mentions it")

@@ -7,7 +7,7 @@ from typing import Literal
 from ada_verify.kernel.domains import defined
 from ada_verify.kernel.sorts import KernelError, Sort, match
 from ada_verify.kernel.syntax import all_of, implies
-from ada_verify.kernel.terms import Term, substitute
+from ada_verify.kernel.terms import Term, require_terms, substitute
 from ada_verify.kernel.theorem import Theorem
 
 Verdict = Literal["proved", "refuted"]
@@ -22,6 +22,7 @@ class Statement:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "given", tuple(self.given))
+        require_terms(*self.given, self.conclusion)
 
     @property
     def proposition(self) -> Term:

@@ -1,10 +1,11 @@
 """What an audit found, as data and as a story."""
 
 from dataclasses import asdict, dataclass
-from textwrap import indent
+from textwrap import dedent, indent
 from typing import Any, Literal, TypeAlias
 
 from ada_verify.auditing.promises import PromiseName
+from ada_verify.common.notebook import code, code_block, paragraphs, short_repr, words
 from ada_verify.game.rules import NeighbourRule
 
 Verdict: TypeAlias = Literal["violated", "passed", "undecided"]
@@ -131,7 +132,20 @@ class AuditResult:
         game = f"{self.neighbours} neighbours" if self.n is None else f"n = {self.n:,}, k = {self.k:,}"
         return f"{self.target}{f' ({params})' if params else ''}, {game}"
 
+    def __repr__(self) -> str:
+        return short_repr(self, "verdict", "target", "calls")
+
+    def _repr_markdown_(self) -> str:
+        parts = [f"**{self.verdict}:** {code(self.title)}"]
+        for claim in self.claims:
+            heading, _, facts = str(claim).partition("\n")
+            parts += [words(heading), facts and code_block(dedent(facts))]
+        return paragraphs(*parts, code_block(self._closing()))
+
     def __str__(self) -> str:
+        return "\n\n".join([self.title, *map(str, self.claims), self._closing()])
+
+    def _closing(self) -> str:
         unanswered = (
             f" ({self.refused:,} refused, {self.raised:,} raised)" if self.refused or self.raised else ""
         )
@@ -146,7 +160,7 @@ class AuditResult:
             closing.append(_OTHER_PROMISES[self.neighbours])
         if self.verdict == "violated" and self.command:
             closing.append(f"To replay it: {self.command}")
-        return "\n\n".join([self.title, *map(str, self.claims), "\n".join(closing)])
+        return "\n".join(closing)
 
 
 def overall(verdicts: list[Verdict]) -> Verdict:

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from tabulate import tabulate
 
+from ada_verify.common.notebook import bullets, paragraphs, table, words
 from ada_verify.planning.numerics import rounded_up
 from ada_verify.planning.published import PUBLISHED
 from ada_verify.planning.question import MOST_QUERIES, SHOWN_DIGITS, Guarantee
@@ -12,32 +13,42 @@ from ada_verify.planning.result import Plan
 
 _WIDTH = 100
 _ALL_METHODS = ("centred-bound", "tail-bound", "sample-splitting", *PUBLISHED)
+_HEADERS = ("method", "alpha", "sigma", "claims", "")
 
 
 def describe(plan: Plan) -> str:
     assumptions = (f"  - {assumption}" for assumption in plan.assumptions)
     return "\n\n".join(
         [
-            _headline(plan),
+            "\n".join(f"{label:<7}{text}" for label, text in _headline(plan).items()),
             *(textwrap.fill(note, _WIDTH, break_on_hyphens=False) for note in _notes(plan)),
-            _table(plan),
+            tabulate(_rows(plan), _HEADERS, disable_numparse=True),
             "\n".join(["The guarantee assumes:", *assumptions]),
         ]
     )
 
 
-def _headline(plan: Plan) -> str:
+def in_markdown(plan: Plan) -> str:
+    letters = {"n": "$n$", "k": "$k$", "alpha": r"$\alpha$", "sigma": r"$\sigma$"}
+    return paragraphs(
+        bullets(f"{letters.get(label, label)}: {words(text)}" for label, text in _headline(plan).items()),
+        *map(words, _notes(plan)),
+        table(_HEADERS, _rows(plan)),
+        "The guarantee assumes:",
+        bullets(map(words, plan.assumptions)),
+    )
+
+
+def _headline(plan: Plan) -> dict[str, str]:
     confidence = ((1 - Decimal(repr(plan.beta))) * 100).normalize()
     limit = ", the most that a plan covers" if plan.k == MOST_QUERIES else ""
-    return "\n".join(
-        [
-            f"n      {_counted(plan.n, 'row', 'rows')}",
-            f"k      {_counted(plan.k, 'adaptive query', 'adaptive queries')}{limit}",
-            f"alpha  {_error(plan.alpha)}: with probability {confidence:f}%, no answer is off by more",
-            f"sigma  {_advice(plan)}",
-            f"claim  {plan.method}: see it checked with 'ada-verify check {plan.method}'",
-        ]
-    )
+    return {
+        "n": _counted(plan.n, "row", "rows"),
+        "k": f"{_counted(plan.k, 'adaptive query', 'adaptive queries')}{limit}",
+        "alpha": f"{_error(plan.alpha)}: with probability {confidence:f}%, no answer is off by more",
+        "sigma": _advice(plan),
+        "claim": f"{plan.method}: see it checked with 'ada-verify check {plan.method}'",
+    }
 
 
 def _advice(plan: Plan) -> str:
@@ -83,8 +94,8 @@ def _notes(plan: Plan) -> list[str]:
     return notes
 
 
-def _table(plan: Plan) -> str:
-    rows = [
+def _rows(plan: Plan) -> list[tuple[object, ...]]:
+    rows: list[tuple[object, ...]] = [
         (row.method, _error(row.alpha), row.sigma or "-", ", ".join(row.claims) or "none", _remark(plan, row))
         for row in plan.methods
     ]
@@ -96,7 +107,7 @@ def _table(plan: Plan) -> str:
     rows.append(
         ("best known attack", f"{attack.alpha:g}", attack.sigma or "-", "none", "approximate; not a bound")
     )
-    return tabulate(rows, ("method", "alpha", "sigma", "claims", ""), disable_numparse=True)
+    return rows
 
 
 def _remark(plan: Plan, row: Guarantee) -> str:

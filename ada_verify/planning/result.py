@@ -4,6 +4,7 @@ import warnings
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
+from ada_verify.common.notebook import short_repr
 from ada_verify.planning.best_attack import BestAttack
 from ada_verify.planning.question import Guarantee
 
@@ -90,6 +91,14 @@ class Plan:
         if self.alpha >= 1:
             warnings.warn(f"this holdout guarantees nothing: its plan's alpha is {self.alpha}", stacklevel=2)
         return Holdout(data, n=self.n, k=self.k, alpha=self.alpha, sigma=self.sigma)
+
+    def __repr__(self) -> str:
+        return short_repr(self, "n", "k", "alpha", "beta", "sigma", "method")
+
+    def _repr_markdown_(self) -> str:
+        from ada_verify.planning.presentation import in_markdown  # That module imports this one.
+
+        return in_markdown(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -5,6 +5,10 @@ from textwrap import fill, indent
 from typing import Any, Literal
 
 from ada_verify.auditing.results import AuditResult
+from ada_verify.common.notebook import bullets, code, code_block, paragraphs, short_repr, words
+from ada_verify.errors import InputError
+from ada_verify.notation import latex
+from ada_verify.notation.reading.parser import parse
 
 _WIDTH = 100
 
@@ -56,21 +60,42 @@ class VerifyResult:
             *[f"for a change in any record but the first {self.public}"] * (self.public != "0"),
         ]
 
+    def __repr__(self) -> str:
+        return short_repr(self, "verdict", "target", "claim")
+
+    def _repr_markdown_(self) -> str:
+        budgets = {r"\varepsilon": self.epsilon, r"\delta": self.delta, r"\rho": self.rho}
+        claim = ", ".join(_typeset(letter, formula) for letter, formula in budgets.items() if formula)
+        private = " is private against every analyst" * (self.verdict == "proved")
+        return paragraphs(
+            f"**{self.verdict}:** {code(self.target)}{private}" + f", with {claim}" * bool(claim),
+            bullets(map(words, self.coverage)),
+            code_block(self._details()),
+        )
+
     def __str__(self) -> str:
         if self.verdict == "proved":
             headline = f"PROVED: {self.target} is private against every analyst, with {self.claim}"
         else:
             headline = f"{self.verdict.upper()}: {self.target}" + f", with {self.claim}" * bool(self.claim)
-        parts = [
-            "\n".join([headline, *(_wrapped(line) for line in self.coverage)]),
+        return paragraphs("\n".join([headline, *map(_wrapped, self.coverage)]), self._details())
+
+    def _details(self) -> str:
+        return paragraphs(
             "" if self.verdict == "proved" else _wrapped(f"Reason: {self.reason}.", ""),
             _section("The code, as it was read", self.paths),
             _section("The proof, which the kernel checked as one theorem", self.proof),
             _section("What the model leaves out", self.left_out),
             _section("What follows for a query that is picked from the transcript", self.consequences),
             f"The audit\n{indent(str(self.audit), '  ')}" if self.audit else "",
-        ]
-        return "\n\n".join(filter(None, parts))
+        )
+
+
+def _typeset(letter: str, formula: str) -> str:
+    try:
+        return f"${letter} = {latex(parse(formula, 'number').term)}$"
+    except InputError:  # A parameter of the code may have a name that formulas do not allow.
+        return f"${letter}$ = {code(formula)}"
 
 
 def _section(title: str, lines: tuple[str, ...]) -> str:

@@ -14,6 +14,7 @@ from ada_verify.analysts.accuracy.attack import Attack
 from ada_verify.analysts.accuracy.runs import Tally
 from ada_verify.auditing.accuracy.search import Found
 from ada_verify.auditing.explore.options import PARAMETER_PREFIX, SIZES
+from ada_verify.common.notebook import bullets, code, code_block, paragraphs, short_repr, table, words
 from ada_verify.game.rules import Game
 from ada_verify.game.scoring import ACCURACY, SCORING_RULES
 from ada_verify.mechanisms.guarantees import BETA, StatedGuarantee, promise_in_game
@@ -76,8 +77,24 @@ class Exploration:
         document = {field.name: getattr(self, field.name) for field in fields(self)}
         return document | {"sweep": [point.to_json() for point in self.sweep]}
 
+    def __repr__(self) -> str:
+        return short_repr(self, "target", "error", "swept")
+
+    def _repr_markdown_(self) -> str:
+        return paragraphs(
+            *([] if self.swept is None else [table(*_sweep(self)), "The worst:"]),
+            code(title_of(replace(self, swept=None))),
+            f"{_whose(self)}:",
+            code_block(self.analyst),
+            bullets(f"**{label}:** {words(text)}" for label, text in _facts(self).items()),
+        )
+
     def __str__(self) -> str:
-        return _story(self) if self.swept is None else f"{_table(self)}\n\nThe worst:\n\n{_story(self)}"
+        if self.swept is None:
+            return _story(self)
+        headers, rows = _sweep(self)
+        points = tabulate(rows, headers, disable_numparse=True, stralign="right")
+        return f"{points}\n\nThe worst:\n\n{_story(self)}"
 
 
 def swept_value(point: Exploration, name: str) -> Any:
@@ -103,7 +120,8 @@ def title_of(result: Exploration) -> str:
     return ", ".join([f"{result.target} ({params})" if params else result.target, *sizes, *public, *score])
 
 
-def _table(result: Exploration) -> str:
+def _sweep(result: Exploration) -> tuple[tuple[str, ...], list[list[str]]]:
+    """The headers and the rows of a sweep's table."""
     assert result.swept is not None
     rows = [
         [
@@ -112,16 +130,19 @@ def _table(result: Exploration) -> str:
         ]
         for point in result.sweep
     ]
-    headers = (result.swept, "error", "standard error", "reported", "true value", "promised")
-    return tabulate(rows, headers, disable_numparse=True, stralign="right")
+    return (result.swept, "error", "standard error", "reported", "true value", "promised"), rows
+
+
+def _whose(result: Exploration) -> str:
+    runs = result.search_runs
+    return f"The strongest analyst found in {_count(runs, 'run')}" if runs else "The analyst"
 
 
 def _story(result: Exploration) -> str:
-    found = f"The strongest analyst found in {_count(result.search_runs, 'run')}"
     return "\n\n".join(
         [
             title_of(replace(result, swept=None)),
-            f"{found if result.search_runs else 'The analyst'}:\n{indent(result.analyst, '    ')}",
+            f"{_whose(result)}:\n{indent(result.analyst, '    ')}",
             "\n".join(f"{label:<12}{text}" for label, text in _facts(result).items()),
         ]
     )

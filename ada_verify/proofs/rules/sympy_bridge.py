@@ -13,6 +13,7 @@ import sympy
 
 from ada_verify.kernel.syntax import PI, erf, exp, log, sqrt
 from ada_verify.kernel.terms import Term, as_term, variable
+from ada_verify.notation.reading.constructs import applied
 from ada_verify.proofs.rules.logic import ProofError
 
 _TO_SYMPY: dict[str, Callable[..., Any]] = {
@@ -29,6 +30,16 @@ _TO_SYMPY: dict[str, Callable[..., Any]] = {
     "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
     "pi": lambda: sympy.pi,
 }
+# The search gives SymPy none of these, but a derived value may hold them.
+_EXPORTED = _TO_SYMPY | {
+    "abs": sympy.Abs,
+    "min": sympy.Min,
+    "max": sympy.Max,
+    "floor": sympy.floor,
+    "ceil": sympy.ceiling,
+    "factorial": sympy.factorial,
+    "binomial": sympy.binomial,
+}
 _FROM_SYMPY = {sympy.exp: exp, sympy.log: log, sympy.erf: erf, sympy.erfc: lambda x: 1 - erf(x)}
 _MOST_CALLS = 1_500_000  # of Python functions, for one question; a few seconds
 
@@ -44,6 +55,21 @@ def to_sympy(term: Term, *, signed: tuple[Term, ...] = ()) -> Any:
     if term.op not in _TO_SYMPY:
         raise ProofError(f"SymPy is not given terms with {term.op}")
     return _TO_SYMPY[term.op](*(to_sympy(argument, signed=signed) for argument in term.args))
+
+
+def exported(term: Term) -> Any:
+    """The term for a user's own work in SymPy, with plain symbols such as `sympy.symbols` makes."""
+    head, arguments = applied(term)
+    if term.op == "number":
+        return to_sympy(term)
+    if head.op == "var":
+        return (
+            sympy.Function(head.label)(*map(exported, arguments)) if arguments else sympy.Symbol(head.label)
+        )
+    name = head.label if head.op == "defined" else head.op
+    if name not in _EXPORTED:
+        raise NotImplementedError(f"a value with {name} in it has no form in SymPy")
+    return _EXPORTED[name](*map(exported, arguments or term.args))
 
 
 def from_sympy(expression: Any) -> Term:

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from ada_verify.common.arguments import seconds_in
+from ada_verify.common.notebook import bullets, code, paragraphs, short_repr, words
 from ada_verify.kernel.terms import Term, substitute, variable
 from ada_verify.kernel.verdicts import Statement
-from ada_verify.notation import text
+from ada_verify.notation import latex, text
 from ada_verify.notation.reading.statements import conjuncts
 from ada_verify.proofs.outline import Math, Outline
+from ada_verify.proofs.statements.display import formulas, numbered
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,23 @@ class ProveResult:
     def _headline(self) -> str:
         return self._statement
 
+    @property
+    def _typeset_headline(self) -> str:
+        return formulas(self.outline.shows, " and ")
+
+    def __repr__(self) -> str:
+        return short_repr(self, "verdict", "witness")
+
+    def _repr_markdown_(self) -> str:
+        point = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
+        facts = [
+            *[f"given {formulas(self.outline.given, ', ')}"] * bool(self.outline.given),
+            *[f"fails at {code(point)}"] * bool(point),
+            *map(words, filter(None, [self.reason, *self.leads])),
+        ]
+        headline = f"**{self.verdict}:** {self._typeset_headline}"
+        return paragraphs(headline, bullets(facts), numbered(self.outline.steps))
+
     def __str__(self) -> str:
         document = self.to_json()
         lines = [f"{self.verdict}: {self._headline}"]
@@ -200,6 +219,29 @@ class DeriveResult(ProveResult):
     at: str | None = None
     found: ProvedValue | None = field(default=None, repr=False)
     noise: str = ""
+
+    @property
+    def latex(self) -> str | None:
+        """The value in LaTeX, without dollar signs."""
+        return None if self.found is None else latex(self.found.value)
+
+    @property
+    def sympy(self) -> Any:
+        """The value as a SymPy expression, or None. Its symbols carry none of the conditions."""
+        from ada_verify.proofs.rules.sympy_bridge import exported  # SymPy is slow to import.
+
+        return self.found and exported(self.found.value)
+
+    def __repr__(self) -> str:
+        return short_repr(self, "verdict", "value", "at")
+
+    @property
+    def _typeset_headline(self) -> str:
+        if self.found is None:
+            return code(self.subject)
+        if self.found.at is None:
+            return super()._typeset_headline
+        return f"{code(self.subject)} is ${self.latex}$, at ${latex(self.found.at)}$"
 
     def to_json(self) -> dict[str, Any]:
         return {**super().to_json(), "value": self.value, "at": self.at}

@@ -43,7 +43,12 @@ def test_no_record_is_shown_or_saved_and_the_violation_still_replays(project, ta
     found = audit(target, **OPTIONS, save="found.json")
     again = replay("found.json", target=target)
     assert (found.verdict, again.verdict) == ("violated", "violated")
-    for text in (str(found), repr(found), repr(again), (project.path / "found.json").read_text()):
+    for text in (
+        str(found),
+        found._repr_markdown_(),
+        str(again.to_json()),
+        (project.path / "found.json").read_text(),
+    ):
         assert not SECRETS.search(text)
     assert "--show-data" in str(found)
     shown = replay("found.json", target=target, show_data=True)
@@ -66,7 +71,7 @@ def test_a_pass_lists_no_category_of_the_sample_but_those_declared():
         lambda rows, rng: len(rows) + rng.laplace(), **OPTIONS | {"calls": 1500}, columns="city=a,b"
     )
     assert "city=a,b" in result.claims[0].neighbours
-    assert not SECRETS.search(repr(result))
+    assert not SECRETS.search(str(vars(result)))
 
 
 def test_on_request_the_rows_are_shown_and_the_saved_file_stands_alone(project):

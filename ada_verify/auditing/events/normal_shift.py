@@ -20,7 +20,7 @@ _SHAPE_TOLERANCE = 0.02
 _FEWEST_VALUES = 6
 
 
-class Shape(NamedTuple):
+class NoiseShape(NamedTuple):
     """A statistic's mean on each input, and the moments of its noise, from this many paired runs."""
 
     means: tuple[float, float]
@@ -48,7 +48,7 @@ class Shape(NamedTuple):
         )
 
 
-def shape_of(values: Values, counts: Values | None = None) -> Shape | None:
+def shape_of(values: Values, counts: Values | None = None) -> NoiseShape | None:
     """`values` has a row for each input, and `counts` says how often each value occurred, if not once.
 
     The result is None if a value is missing, or if there are too few different ones.
@@ -62,7 +62,9 @@ def shape_of(values: Values, counts: Values | None = None) -> Shape | None:
     skewness, fourth = (
         float(np.average((residuals / deviation) ** power, weights=weights)) for power in (3, 4)
     )
-    return Shape((float(means[0]), float(means[1])), deviation, skewness, fourth - 3, round(weights[0].sum()))
+    return NoiseShape(
+        (float(means[0]), float(means[1])), deviation, skewness, fourth - 3, round(weights[0].sum())
+    )
 
 
 class NormalShift(NamedTuple):

@@ -18,7 +18,7 @@ from ada_verify.auditing.confirmation import Doubt
 from ada_verify.auditing.events.distinguishers import Condition, Distinguisher
 from ada_verify.auditing.events.forecasts import CONFIRMATION
 from ada_verify.auditing.events.measures import Reader, Statistic
-from ada_verify.auditing.events.normal_shift import Shape, shape_of
+from ada_verify.auditing.events.normal_shift import NoiseShape, shape_of
 from ada_verify.auditing.privacy.jobs import pair_job
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.auditing.privacy.rival import Rival
@@ -101,7 +101,7 @@ def _values(statistic: Statistic, transcripts: Transcripts) -> Values:
     return Reader(transcripts).statistic(statistic).reshape(2, -1)
 
 
-def _cuts(values: Values, shape: Shape) -> Values:
+def _cuts(values: Values, shape: NoiseShape) -> Values:
     """Evenly spaced cuts around the middle of the two means. If the values lie on a grid, so do the bins."""
     grid = float(np.diff(np.unique(values)).min())
     step = grid * math.ceil(_REACH * shape.deviation / _CUTS_A_SIDE / grid)
@@ -110,7 +110,7 @@ def _cuts(values: Values, shape: Shape) -> Values:
     return np.asarray(middle + step * np.arange(-a_side, a_side + 1))
 
 
-def _runs_to_certify(cuts: Values, shape: Shape, promise: Promise) -> Values:
+def _runs_to_certify(cuts: Values, shape: NoiseShape, promise: Promise) -> Values:
     """The paired runs in which the tail above each cut would certify a violation, if the noise is normal."""
     other, likelier = (_normal_tail((cuts - mean) / shape.deviation) for mean in sorted(shape.means))
     ratio = math.exp(min(promise.claimed, 30.0))
@@ -161,7 +161,7 @@ class NormalRival(Rival):
             evidence, clear, calls, min(calls, to_test_the_shape) if to_test_the_shape > 0 else calls
         )
 
-    def _surely_normal(self, shape: Shape) -> bool:
+    def _surely_normal(self, shape: NoiseShape) -> bool:
         """Whether the runs rule out the tails that noise with this mu and a pure epsilon usually has.
 
         Laplace noise at the claim, with normal noise added, has an excess kurtosis of 12 (mu / epsilon)^4.
@@ -170,7 +170,7 @@ class NormalRival(Rival):
         tolerance = min(max(hidden_laplace, _LEAST_TOLERANCE), _MOST_TOLERANCE)
         return abs(shape.kurtosis) + _KURTOSIS_ERRORS * shape.kurtosis_error < tolerance
 
-    def _shape(self) -> Shape | None:
+    def _shape(self) -> NoiseShape | None:
         """The statistic's shape on the fresh runs, with each value moved to the middle of its bin."""
         if not self.trials:
             return None

@@ -14,6 +14,7 @@ from verify_specimens.cases import CASES, SPARSE
 
 from ada_verify import InputError, check, replay, report, verify
 from ada_verify.cli.main import run
+from ada_verify.mechanisms import SparseVector
 from ada_verify.verifying import attempt, refuting
 from ada_verify.verifying.api import prepare_verification
 from ada_verify.verifying.proof import certify
@@ -203,8 +204,8 @@ def test_a_parameter_called_k_is_audited_only_where_it_is_the_number_of_rounds_t
 @pytest.mark.parametrize("variant", [3, 4, 5, 6])
 @pytest.mark.usefixtures("in_this_process")
 def test_the_faulty_variants_of_sparse_vector_are_violated(variant):
-    params = {**SPARSE["params"], "variant": variant, "cutoff": 1}
-    assert verify("sparse-vector", **SPARSE | {"params": params}).verdict == "violated"
+    params = {**SPARSE["params"], "variant": variant}
+    assert verify(SparseVector, **SPARSE | {"params": params}).verdict == "violated"
 
 
 @pytest.mark.parametrize(

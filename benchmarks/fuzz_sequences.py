@@ -76,9 +76,10 @@ class SequenceStatement(NamedTuple):
             claim = re.sub(r"_\((.*?)\)", r"_{\1}", claim).replace("*", r" \cdot ").replace("<=", r"\le")
         given = [f"n >= {self.least}", *["sum(y_i, i, 1, n) = 1"] * self.is_normalised]
         for name, (low, high) in self.ranges.items():
-            given += [f"all({low} {sign} {name}_i, i, 1, n)"] * (low is not None and self.least == 0)
-            given += [f"{low} {sign} {name}_i"] * (low is not None and self.least > 0)
-            given += [f"{name}_i {sign} {high}"] * (high is not None)
+            bounds = [f"{low} {sign} {name}_i"] * (low is not None)
+            bounds += [f"{name}_i {sign} {high}"] * (high is not None)
+            needs_range = self.least == 0 or "i+1" in claim
+            given += [f"all({bound}, i, 1, n)" if needs_range else bound for bound in bounds]
         return Problem(read_statement(claim, given, "n"))
 
     def allows(self, n: int, lists: dict[str, dict[int, Fraction]]) -> bool:

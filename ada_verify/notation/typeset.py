@@ -22,6 +22,8 @@ _LETTERS = GREEK | {name: GREEK[letter] for letter, name in _NAMES.items()} | {"
 
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|left)")
 _SIZING = re.compile(r"\\(left|right)\b(?!\.)")
+# Before a bracket, each of these letters looks like a function, so a product needs a dot.
+ENDS_IN_A_FUNCTION_LETTER = re.compile(r"(?<![\w\\])([fghFH]|\\(psi|phi|Phi|Gamma))'*$")
 _SHORT_EXPONENT = 4  # symbols
 
 
@@ -126,6 +128,8 @@ class LatexPrinter(Printer):
                 return self.call(self.call(self.print(choice), (outcome,))[0], (point,))
             case Phrase("mul", (_, right)) if re.match(r"{?(\d|\\frac)", self.print(right, Level.PRODUCT)):
                 return self.fill(self.forms["times"], *p.args)  # 2 3 would read as 23, and 2 1/2 as 5/2
+            case Phrase("mul", (left, right)) if self._looks_like_a_call(left, right):
+                return self.fill(self.forms["times"], *p.args)
             case Phrase("add" | "sub", (_, Phrase("sum") | Phrase("div", (Phrase("sum" | "expect"), _)))):
                 return self.fill((self.forms[p.op][0], Level.SUM, (Level.SUM, Level.SIGN)), *p.args)
             case Phrase("first" | "second", (pair,)) if pair.op != "var":
@@ -151,10 +155,18 @@ class LatexPrinter(Printer):
         return _word(base) + name[len(stem) :] + (f"_{{{_word(subscript)}}}" if subscript else "")
 
     def term_of_sequence(self, stem: str, primes: str, subscript: Phrase) -> str:
-        return f"{_word(stem)}{primes}_{{{self.print(subscript)}}}"
+        written = re.sub(r"(?<!\d) \\, ", r" \\cdot ", self.print(subscript))  # x_{i j} has two indices.
+        return f"{_word(stem)}{primes}_{{{written}}}"
 
     def operator(self, name: str) -> str:
         return rf"\mathrm{{{_escaped(name)}}}"
+
+    def _looks_like_a_call(self, left: Phrase, right: Phrase) -> bool:
+        while left.op in ("mul", "neg"):
+            left = left.args[-1]
+        if left.op != "var" or not ENDS_IN_A_FUNCTION_LETTER.search(self.print(left)):
+            return False
+        return bool(re.match(r"{?(\\left)?\(", self.print(right, Level.PRODUCT)))
 
     def _is_short(self, exponent: Phrase) -> bool:
         parts = [idiom(part) for part, _ in exponent.walk()]

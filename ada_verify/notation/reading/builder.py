@@ -17,9 +17,10 @@ from ada_verify.notation.reading.sequences import (
     SEQUENCE,
     IndexRange,
     Subscripts,
+    entries_indexed_by,
+    is_entry,
     require_whole_subscript,
     sequences_in,
-    sequences_indexed_by,
     subscript_variables,
 )
 
@@ -38,7 +39,8 @@ _RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
     "!=": lambda a, b: ~equal(a, b),
 }
 _SETS: dict[str, Callable[[Term], Term]] = {
-    "R": lambda _: TRUE,
+    # Any other term is a real number only where it is defined, which the equation demands.
+    "R": lambda x: TRUE if x.op == "var" or is_entry(x) else equal(x, x),
     "Z": integer,
     "N": lambda n: integer(n) & (n >= 0),
     "N_1": lambda n: integer(n) & (n >= 1),
@@ -105,6 +107,7 @@ class TermBuilder:
             case "name", (name,):
                 return self._named(str(name))
             case "entry", (name, subscript):
+                shapes.require_one_index(str(name), subscript)
                 return self._entry(variable(str(name), SEQUENCE), self.real(subscript))
             case "in_set", (member, name):
                 if name not in _SETS:
@@ -130,6 +133,10 @@ class TermBuilder:
                 return _operation("mul", self.real(left), self.real(right))
             case "pow", (_, power) if shapes.is_doubly_bracketed(power):
                 raise InputError("x^((i)) would be a power, and no upper index; write x^i for a power")
+            case "pow", (_, power) if (
+                power.children[0] if power.data == "neg" else power
+            ).data == "factorial":
+                raise InputError("a^b! is ambiguous; write a^(b!) or (a^b)!")
             case "div", (left, right) if right.data == "number" and shapes.ends_in_open_exponent(left):
                 raise InputError("a^b/c is ambiguous here; write a^(b/c) or (a^b)/c")
             case "chain", _ if children[1::2].count("!=") > 1:
@@ -192,7 +199,7 @@ class TermBuilder:
         if len(finite) < 2 and sequences_in(inner):
             raise InputError("a sum of a sequence's terms needs two finite ends")
         self.counting.add(x.label)
-        summed = frozenset() if name == "all" else sequences_indexed_by(x, inner)
+        summed = frozenset() if name == "all" else entries_indexed_by(x, inner)
         self.ranges += [IndexRange(x.label, finite[0], finite[1], summed)] if len(finite) == 2 else []
         return (calls.series if name == "sum" else partial(calls.over_a_finite_range, name))(
             inner, x, low, high

@@ -19,6 +19,8 @@ _UNSUPPORTED = re.compile(
 # Before a bracket, these letters are functions, even where a condition such as f > 0 has them alone.
 FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "psi", "ψ", "φ")
 _TYPEFACE = re.compile(r"\b(?:BOLD|SCRIPT|DOUBLE-STRUCK|FRAKTUR|BLACK-LETTER)\b")
+# These Greek letters have two shapes each, and both are read as the same letter.
+_TWO_SHAPES = {"epsilon": "ϵε", "phi": "ϕφ", "theta": "θϑ", "rho": "ρϱ", "kappa": "κϰ", "pi": "πϖ"}
 _SPELT = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in map(chr, range(ord("α"), ord("ω") + 1))
@@ -66,6 +68,27 @@ def require_variables(names: Collection[str]) -> None:
             raise InputError(f"{name} would be a variable of its own; write {meant}, or rename it")
 
 
+def require_clear_sequences(sequences: Collection[str], names: Collection[str]) -> None:
+    """Refuse ax_i and logx_i as sequences of their own, and x1 and xn as variables beside the sequence x."""
+    stems = {sequence.rstrip("'").removesuffix("_") for sequence in sequences}
+    known = {*stems, *names, *functions.CONSTANTS, "log", "ln", "exp", "sqrt"}
+    subscripted = {name.partition("_")[0] for name in names if "_" in name}
+    for stem in sorted(stems | {each for each in subscripted if each.endswith(tuple(stems))}):
+        if _FUNCTION_LIKE.fullmatch(stem) or (
+            stem.lower() not in GREEK | {"pi"} and _pieces(stem, known - {stem})
+        ):
+            raise InputError(f"{stem} would be a name of its own; write * or brackets in it, or rename it")
+    for sequence in sorted(sequences):
+        stem, _, primes = sequence.rpartition("_")
+        for name in sorted(name for name in names if name.lower() not in GREEK):
+            found = re.fullmatch(rf"{re.escape(stem)}_?(\w+){primes}", name)
+            if found and (found[1].isdecimal() or found[1] in names):
+                raise InputError(
+                    f"{name} would be a variable of its own, and no term of the sequence {stem}; "
+                    "spell them alike, as in x_1 and x_n in the statement itself, or rename one"
+                )
+
+
 def require_one_spelling(in_claim: Set[str], in_conditions: Set[str]) -> None:
     """A condition on epsilon says nothing about ε, so a true claim would be refuted."""
     for free in sorted(in_claim - in_conditions):
@@ -75,9 +98,9 @@ def require_one_spelling(in_claim: Set[str], in_conditions: Set[str]) -> None:
                 raise InputError(f"the claim has {first} and the conditions have {second}; spell them alike")
 
 
-def require_distinct_in_print(names: Collection[str]) -> None:
+def require_distinct_in_print(names: Collection[str], derived: Collection[str] = ()) -> None:
     """A report would typeset ε and eps, or x1 and x_1, as one symbol."""
-    seen: dict[str, str] = {}
+    seen = {LatexPrinter().name(name): name for name in derived}
     for name in sorted(names):
         if (other := seen.setdefault(LatexPrinter().name(name), name)) != name:
             raise InputError(f"{other} and {name} would be two variables; spell them alike, or rename one")
@@ -85,6 +108,12 @@ def require_distinct_in_print(names: Collection[str]) -> None:
 
 def require_one_typeface(text: str) -> None:
     """Letters are read without their typeface, so a bold x and a plain x would be one variable."""
+    for name, shapes in _TWO_SHAPES.items():
+        for pair in ((rf"\{name}", rf"\var{name}"), shapes):
+            if all(re.search(re.escape(each) + "(?![A-Za-z])" * each.isascii(), text) for each in pair):
+                raise InputError(
+                    "{} and {} would be one variable; spell them alike, or rename one".format(*pair)
+                )
     seen: dict[str, tuple[str, str]] = {}
     for letter in re.findall(r"(?<![^\W\d_])[^\W\d_](?![^\W\d_])", text):
         face = "".join(_TYPEFACE.findall(unicodedata.name(letter, "")))

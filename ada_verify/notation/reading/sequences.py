@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ada_verify.errors import InputError
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import fn
-from ada_verify.kernel.terms import Term, variable
+from ada_verify.kernel.terms import Term, substitute, variable
 from ada_verify.notation import text
 from ada_verify.notation.reading.constructs import every
 
@@ -21,12 +21,12 @@ USUAL_INDICES = frozenset("ijklt")
 
 
 class IndexRange(NamedTuple):
-    """A sum or a product runs from `low` to `high`, and its body has these sequences."""
+    """A sum or a product runs from `low` to `high`, and its body has these terms of sequences."""
 
     letter: str
     low: Term
     high: Term
-    sequences: frozenset[str]
+    entries: frozenset[Term]
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ def entries_in(term: Term) -> Iterator[Term]:
             yield from entries_in(argument)
 
 
-def sequences_indexed_by(index: Term, body: Term) -> frozenset[str]:
-    return frozenset(entry.args[0].label for entry in entries_in(body) if entry.mentions(index))
+def entries_indexed_by(index: Term, body: Term) -> frozenset[Term]:
+    return frozenset(entry for entry in entries_in(body) if entry.mentions(index))
 
 
 def subscript_variables(term: Term) -> set[str]:
@@ -111,8 +111,18 @@ def with_ranges(
         raise InputError(f"the subscript {name} stands outside any sum or product over {name}")
     related = {name for term in (claim, *conditions) if sequences_in(term) for name, _ in term.free}
     for name in sorted(fixed - related - plain_variables(claim)):
-        if name[:-1] in sequences_in(claim) and name[-1].isalpha():
-            raise InputError(f"{name} would be a variable of its own; for every term, write {name[:-1]}i")
+        found = re.fullmatch(r"(.+?)(?:_(?:[^\W\d]|ell)|[ijk])", name)
+        if found and f"{found[1]}_" in sequences_in(claim):
+            raise InputError(f"{name} would be a variable of its own; for every term, write {found[1]}_i")
+    open_indices = set().union(*map(subscript_variables, conditions)) - fixed
+    for name in sorted(open_indices):
+        is_variable = name in plain_variables(claim) or (name in counts and name not in indices)
+        if is_variable or name not in indices | USUAL_INDICES:
+            raise InputError(
+                f"it is unclear whether a condition holds for one {name} or for every {name}; give {name} a "
+                f"condition such as 1 <= {name} <= n and a letter that no sum uses, "
+                "or write all(CONDITION, i, 1, n)"
+            )
     return [each for condition in conditions for each in _over_its_ranges(condition, fixed, ranges)]
 
 
@@ -124,11 +134,16 @@ def _over_its_ranges(condition: Term, fixed: set[str], ranges: Sequence[IndexRan
     if len(open_indices) > 1:
         raise InputError(f"a condition may have one index, and one has {' and '.join(open_indices)}")
     (index,) = open_indices
-    own = [each for each in ranges if each.sequences & sequences_in(condition)]
+    own = [each for each in ranges if sequences_in(*each.entries) & sequences_in(condition)]
     own = own or [each for each in ranges if each.letter == index]
     running = {each.letter for each in ranges}
     ends = [(each.low, each.high) for each in own if not plain_variables(each.low + each.high) & running]
-    if not ends:
+    # A condition on x_i may or may not be meant for the last term of a sum of x_{i+1}.
+    summed = {
+        substitute(entry, {variable(each.letter): variable(index)}) for each in own for entry in each.entries
+    }
+    is_shifted = sequences_in(*(summed - set(entries_in(condition)))) & sequences_in(condition)
+    if not ends or is_shifted:
         raise InputError(
             f"the range of {text(condition)} is unclear; write all({text(condition)}, {index}, 1, n)"
         )

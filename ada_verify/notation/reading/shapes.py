@@ -28,6 +28,30 @@ def require_no_call(left: Any, right: Any, derived: Collection[str]) -> None:
         )
     if left.data == "pow" and name in FUNCTION_LETTERS and right.children[0].data in ("name", "number"):
         raise unknown_function(name)
+    is_inverse = left.data == "pow" and _leaves(left.children[1]) == ["1"] and any(left.find_data("neg"))
+    if is_inverse and (name in (*FUNCTION_LETTERS, "Q") or right.children[0].data == "name"):
+        raise InputError(f"an inverse function is not supported; for a quotient, write (...)/{name}")
+
+
+def require_one_index(sequence: str, subscript: Any) -> None:
+    """Refuse x_{(i)}, which is an order statistic, and a_{i j} and a_{1i}, which have two indices."""
+    if subscript.data == "bracketed" or (
+        subscript.data in ("name", "number") and subscript.children[0].isalnum()
+    ):
+        raise InputError(
+            f"a subscript in brackets may be an order statistic, which is not supported; write {sequence}i"
+        )
+    for product in subscript.find_data("beside"):
+        left, _, right = product.children
+        while left.data in ("mul", "beside", "neg"):
+            left = left.children[-1]
+        if right.data == "name" and (left.data == "name" or left.children in (["0"], ["1"])):
+            raise InputError(r"a sequence has one subscript; for a product in it, write * or \cdot")
+
+
+def _leaves(tree: Any) -> list[str]:
+    """The names and numbers in the tree."""
+    return [str(token) for token in tree.scan_values(lambda token: token.type in ("NAME", "NUMBER"))]
 
 
 def ends_in_open_exponent(tree: Any) -> bool:
@@ -50,8 +74,17 @@ def shares_bounds(left: Any, right: Any) -> bool:
     last = left.children[-1] if left.data == "listed" else left
     if last.data != "chain" or right.data != "chain":
         return bool(last.data == "name")
-    ends = last.children[0].data, last.children[-1].data, right.children[0].data
-    return ends[0] != "name" and ends[1:] == ("name", "name") and last.children[-2][0] == right.children[1][0]
+    bound, first, second = last.children[0], last.children[-1], right.children[0]
+    if last.children[-2][0] != right.children[1][0]:
+        return False
+    if first.data == second.data == "name":
+        return bool(bound.data != "name")
+    # Two other quantities may share bounds if they are of one kind, as in 0 <= |x|, |y| <= 1.
+    kinds = {first.data, second.data}
+    is_alike = len(kinds) == 1 or kinds <= {"name", "abs", "pow", "entry", "call"}
+    own, other = ({str(name.children[0]) for name in side.find_data("name")} for side in (first, second))
+    differ = own and other and (own != other or "entry" in kinds)
+    return bool(bound.data in ("number", "neg") and is_alike and differ)
 
 
 def infinity(tree: Any) -> float:

@@ -14,6 +14,7 @@ from ada_verify.notation.reading.latex.tokens import is_latex
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.names import (
     FUNCTION_LETTERS,
+    require_clear_sequences,
     require_distinct_in_print,
     require_one_spelling,
     require_one_typeface,
@@ -29,7 +30,7 @@ from ada_verify.notation.reading.sequences import (
     sequences_in,
     with_ranges,
 )
-from ada_verify.notation.reading.table_names import TableKind, require_known_names
+from ada_verify.notation.reading.table_names import TableKind, require_known_names, spelt
 
 MOST_CONDITIONS = 50
 MOST_VARIABLES = 20
@@ -62,13 +63,9 @@ def read_statement(
     names = _variable_names(everything)
     require_one_typeface(" ".join([claim, *given]))
     require_one_spelling(_spelt_out([conclusion]), _spelt_out(premises))
-    require_distinct_in_print(
-        {*_spelt_out(everything), *(name for part in everything for name in part.bound)}
-    )
-    if all(
-        re.search(rf"\\{name}(?![A-Za-z])", " ".join([claim, *given])) for name in ("epsilon", "varepsilon")
-    ):
-        raise InputError(r"\epsilon and \varepsilon would be one variable; spell them alike, or rename one")
+    running = {name for part in everything for name in part.bound}
+    require_distinct_in_print({*_spelt_out(everything), *running}, [spelt(name) for name in meanings or {}])
+    require_clear_sequences(sequences_in(*(part.term for part in everything)), {*names, *running})
     whole = dict.fromkeys(name for text in integers for name in plain(text, names).replace(",", " ").split())
     for name in whole:
         if name not in names and not any(name in part.counting for part in everything):

@@ -62,7 +62,7 @@ def test_meaning(text, meaning):
         ("|x||y| <= |x|y", "abs(x)*abs(y) <= abs(x)*y"),
         ("x^2(1-x) < x^2/2 + e^-x/x", "(x^2)*(1 - x) < (x^2)/2 + exp(-x)/x"),
         ("\u00a0Exp(x)\t<=\nMax(x, .5, 1_000)", "exp(x) <= max(max(x, 0.5), 1000)"),
-        ("1 - Φ(ϵ) < 2*[ε + 1]", "1 - Phi(ε) < 2*(ε + 1)"),
+        ("1 - Φ(ϵ) < 2*[ϵ + 1]", "1 - Phi(ε) < 2*(ε + 1)"),
     ],
 )
 def test_other_spellings(typed, clean):

@@ -34,7 +34,7 @@ def twins(line, reason, *marks):
         twins("S[x_i] <= <<n|(n - 1)>>*c; x_i <= c; n >= 1", "term by term"),
         twins("P[1 - p_i] >= 1 - S[p_i]; <<0|-1>> <= p_i <= 1; n >= 1", "the step from n.*by induction"),
         twins("S[x_{i+1} - x_i] = x_{n+1} - x_<<1|0>>; n >= 0", "by induction"),
-        twins("S[x_<<i|{i+1}>>] > 0; x_i > 0; n >= 1", "from the above|real arithmetic"),
+        twins("S[x_<<i|{i+1}>>] > 0; all(x_i > 0, i, 1, n); n >= 1", "from the above|real arithmetic"),
         twins(
             "S[a_i*log(a_i/b_i)] >= <<|1.001*>>S[a_i]*log(S[a_i]/S[b_i]); a_i > 0, b_i > 0; n >= 1",
             "Jensen",

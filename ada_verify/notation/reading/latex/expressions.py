@@ -3,31 +3,31 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from typing import Literal, NamedTuple
 
 from ada_verify.errors import InputError
-from ada_verify.notation.reading.latex.symbols import starts_a_name, subscript_word, take_set, take_stem
+from ada_verify.notation.reading.latex.factors import (
+    NAME,
+    TranslatedFactor,
+    braced,
+    implied_sign,
+    mentions,
+    unseen_braces,
+)
+from ada_verify.notation.reading.latex.symbols import (
+    is_unknown_word,
+    marked,
+    starts_a_name,
+    subscript_word,
+    take_set,
+    take_stem,
+)
 from ada_verify.notation.reading.latex.tokens import LatexTokens
 
-NAME = r"[^\W\d]\w*'*"
 OPENERS = {"(": "(", "[": "[", r"\{": "("}
 _BETWEEN_FORMULAS = {"<=", ">=", "<", ">", "=", "==", "!=", "and", "or", "in", "~"}
 _AROUND = {r"\lvert": ("abs", r"\rvert"), r"\lfloor": ("floor", r"\rfloor"), r"\lceil": ("ceil", r"\rceil")}
 _CLOSERS = {"", ")", "]", "}", r"\}", *(closer for _, closer in _AROUND.values())}
 _ENDS_A_PRODUCT = {*_BETWEEN_FORMULAS, *_CLOSERS, "+", "-", ",", "for", r"\|", r"\over", r"\choose"}
-
-
-class TranslatedFactor(NamedTuple):
-    """`form` decides what a factor beside it means. `indices` are those of the sums that end with it."""
-
-    text: str
-    form: Literal["name", "number", "numeric fraction", "brackets", "bars", "other"] = "other"
-    indices: frozenset[str] = frozenset()
-
-
-def mentions(text: str, index: str) -> bool:
-    """Whether the index stands in translated text that has no sum of its own over that index."""
-    return bool(re.search(rf"(?<![^\W_]){re.escape(index)}(?![^\W_])", text)) and f", {index}, " not in text
 
 
 class LatexReader(ABC):
@@ -39,6 +39,10 @@ class LatexReader(ABC):
         self._in_bars = self._in_integral = False
         # This is the variable of the integral that is being read, once its dx has been met.
         self._differential: str | None = None
+        self._in_subscript = False
+        self._last_factor = TranslatedFactor("")
+        # This counts the gaps inside sums and products that are wide enough to part two formulas.
+        self._partings = 0
 
     @abstractmethod
     def _operator(self) -> TranslatedFactor | None:
@@ -73,15 +77,22 @@ class LatexReader(ABC):
             if token.text == "in" and tokens.peek().text == r"\{":
                 raise InputError("a finite set is not supported; join equations with 'or'")
             is_set = token.text == "in" and tokens.skip(r"\mathbb")
+            partings = self._partings
             done += f" {token.text} {take_set(tokens) if is_set else self._terms()}"
+            is_chain = {token.text, tokens.peek().text} <= _BETWEEN_FORMULAS - {"and", "or"}
+            if is_chain and self._partings > partings and tokens.peek().gap != "wide":
+                raise InputError("a gap stands between two comparisons; join them with a comma or 'and'")
         return done
 
     def _terms(self) -> str:
         """Products that are added or subtracted. A sum's body ends at the first such sign."""
         tokens, done, indices = self._tokens, "", set[str]()
         while self._starts_a_term() or (not done and tokens.peek().text == "|"):
+            self._partings += bool(done) and tokens.peek().is_apart and not tokens.peek(1).is_apart
             sign = f" {tokens.take().text} " if done else ""
             term = self._product()
+            if sign == " - " and term.form == "braced sum":
+                raise unseen_braces(term)
             for index in sorted(index for index in indices if mentions(term.text, index)):
                 raise InputError(f"it is unclear how far the sum over {index} reaches; bracket its body")
             done, indices = done + sign + term.text, indices | term.indices
@@ -105,31 +116,51 @@ class LatexReader(ABC):
             return starts_a_name(following) and (following.gap != "space" or token.kind == "word")
         return token.kind == "letters" and re.fullmatch(r"(d\w)+", token.text) is not None
 
-    def _product(self, *, index: str | None = None) -> TranslatedFactor:
-        """If this is the body of a product over `index`, each further factor must mention that."""
+    def _product(self, *, index: str | None = None, must_mention: bool = False) -> TranslatedFactor:
+        """It may be the body of a sum or a product over `index`, which each further factor `must_mention`."""
         tokens, last = self._tokens, self._factor()
-        done, sign = last.text, ""
+        done, sign, finished, form = last.text, "", last.finished, last.form
+        has_unclear_end = last.has_unclear_end
         while self._goes_on():
-            gap, is_divisor = tokens.peek().gap, sign == "/"
-            sign = tokens.take().text if tokens.peek().text in ("*", "/") else ""
+            first, is_divisor = tokens.peek(), sign == "/"
+            sign = tokens.take().text if first.text in ("*", "/") else ""
             factor = self._factor()
-            if index is not None and (factor.indices or not mentions(factor.text, index)):
+            is_constant = index is not None and not mentions(factor.text, index)
+            if must_mention and (factor.indices or is_constant):
                 raise InputError(f"it is unclear how far the product over {index} reaches; bracket its body")
-            done += (sign or (" " if is_divisor else _implied_sign(last, factor, gap))) + factor.text
-            last = factor
-        return TranslatedFactor(done, indices=last.indices)
+            if sign == "/" and factor.has_unclear_end:
+                raise InputError("it is unclear how far the sum after / reaches; put it in brackets")
+            for name in sorted(name for name in finished if mentions(factor.text, name)):
+                raise InputError(
+                    f"it is unclear whether a factor with {name} is under the integral or the mean; "
+                    r"write \int_a^b ... dx or \mathbb{E}_{X \sim D}[...] around all that is"
+                )
+            between = sign or implied_sign(last, factor, first)
+            if not sign:
+                self._partings += first.is_apart
+                # Without a *, the reader refuses a/b c, and the double index of a_{i j}.
+                between = " " if is_divisor or self._in_subscript else between
+            done, last, form = done + between + factor.text, factor, "other"
+            finished, has_unclear_end = finished | factor.finished, is_constant or factor.has_unclear_end
+        return TranslatedFactor(done, form, last.indices, has_unclear_end=has_unclear_end)
 
     def _factor(self) -> TranslatedFactor:
         tokens = self._tokens
         if tokens.peek().text in ("+", "-"):
             sign, factor = tokens.take().text, self._factor()
-            return factor._replace(text=sign + factor.text)
+            if factor.form == "braced sum":
+                raise unseen_braces(factor)
+            self._last_factor = factor._replace(text=sign + factor.text)
+            return self._last_factor
         factor = self._primary()
+        if tokens.peek().text in ("^", "!") and factor.form in ("braced product", "braced sum"):
+            raise unseen_braces(factor)
         if tokens.skip("^"):
-            form = factor.form if factor.form in ("name", "bars") else "other"
+            form = "other" if factor.form == "number" else factor.form
             factor = TranslatedFactor(f"{factor.text}^({self._script()})", form)
         while tokens.skip("!"):
-            factor = TranslatedFactor(f"{factor.text}!")
+            factor = TranslatedFactor(f"{factor.text}!", "brackets" if factor.form == "brackets" else "other")
+        self._last_factor = factor
         return factor
 
     def _primary(self) -> TranslatedFactor:
@@ -139,7 +170,7 @@ class LatexReader(ABC):
         if self._in_integral and token.kind == "letters" and (found := re.search(r"(?<=.)d.?$", token.text)):
             tokens.split(found.start())
         if starts_a_name(token) and token.text not in _ENDS_A_PRODUCT:
-            return TranslatedFactor(self._name(), "name")
+            return TranslatedFactor(self._name(), "word" if is_unknown_word(token, self._names) else "name")
         text = tokens.take().text
         if token.kind == "number":
             return TranslatedFactor(text, "number")
@@ -149,10 +180,7 @@ class LatexReader(ABC):
                 raise InputError(f"{{{inner}}} is ambiguous; a fractional part is {inner} - floor({inner})")
             return TranslatedFactor(OPENERS[text] + inner + closer, "brackets")
         if text == "{":
-            inner = self._group("}")
-            if re.fullmatch(NAME, inner):
-                return TranslatedFactor(inner, "name")
-            return TranslatedFactor(f"({inner})", "number" if inner.isdigit() else "other")
+            return braced(self._group("}"), self._last_factor)
         if text == "|":
             return TranslatedFactor(f"|{self._group('|')}|", "bars")
         if text in _AROUND:
@@ -215,7 +243,7 @@ class LatexReader(ABC):
             if tokens.skip("'"):
                 primes += "'"
             elif tokens.skip(r"\starred"):
-                stem += "_star"
+                stem = marked(stem, "star")
             elif not subscript and tokens.skip("_"):
                 subscript = self._subscript()
             elif may_have_power and not power and tokens.skip("^"):
@@ -227,7 +255,13 @@ class LatexReader(ABC):
 
     def _power_of(self, stem: str) -> str:
         tokens, is_digit = self._tokens, self._tokens.peek().kind == "number"
+        is_label = is_unknown_word(tokens.peek(tokens.peek().text == "{"), self._names)
         power = self._script()
+        if is_label and re.fullmatch(NAME, power):
+            raise InputError(
+                f"the exponent {power} may be a label; write {stem}_{{{power}}}, "
+                rf"or for a power \mathit{{{power}}}"
+            )
         if stem == "e" and is_digit and tokens.peek().gap == "none" and starts_a_name(tokens.peek()):
             raise InputError(f"e^{power} before a letter is ambiguous; put the exponent in braces")
         if stem != "e" and re.fullmatch(r"\([^()]*\)", power):
@@ -242,19 +276,8 @@ class LatexReader(ABC):
         if is_whole and (word := subscript_word(tokens.braced())):
             tokens.take_braced()
             return word
-        return self._script(next_scripts=("_",))
-
-
-def _implied_sign(left: TranslatedFactor, right: TranslatedFactor, gap: str) -> str:
-    """What stands between two factors that are side by side. Without a *, the reader judges the product."""
-    if gap == "wide":
-        raise InputError(
-            r"a gap such as \quad stands between two factors; give conditions apart from the claim"
-        )
-    if (left.form, right.form) == ("number", "numeric fraction"):
-        raise InputError(r"a number before a fraction of numbers is ambiguous; write + or \cdot between them")
-    if right.form == "number" and left.form in ("name", "number") and "^" not in left.text:
-        raise InputError(f"no operator between {left.text!r} and {right.text!r}")
-    if "bars" in (left.form, right.form):
-        return " "
-    return "" if (left.form, right.form) == ("name", "brackets") and gap != "space" else "*"
+        outer, self._in_subscript = self._in_subscript, True
+        subscript = self._script(next_scripts=("_",))
+        self._in_subscript = outer
+        # The brackets of x_(i) are kept, since the reader refuses what may be an order statistic.
+        return f"({subscript})" if token.text == "(" and subscript.isalnum() else subscript

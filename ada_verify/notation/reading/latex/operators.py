@@ -1,20 +1,17 @@
 """LaTeX's functions, fractions, sums, products, integrals and means, and the translation as a whole."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from ada_verify.errors import InputError
 from ada_verify.notation.reading import functions
-from ada_verify.notation.reading.latex.expressions import (
-    NAME,
-    OPENERS,
-    LatexReader,
-    TranslatedFactor,
-    mentions,
-)
-from ada_verify.notation.reading.latex.symbols import starts_a_name
+from ada_verify.notation.reading.latex.expressions import OPENERS, LatexReader
+from ada_verify.notation.reading.latex.factors import NAME, TranslatedFactor, is_a_sum, mentions
+from ada_verify.notation.reading.latex.symbols import is_unknown_word, starts_a_name
 from ada_verify.notation.reading.latex.tokens import LatexTokens
 
+# After a d, these letters name a measure, unless the integrand has them.
+_MEASURES = ("F", "G", "P", "Q", "mu", "nu", "μ", "ν")
 _END = r"[^=<>,]+"
 # The ways to give a whole range below a sum. The integers from 1 to n are [n].
 _RANGES = [
@@ -52,33 +49,32 @@ class _Translation(LatexReader):
             return self._fraction()
         if tokens.skip(r"\binom"):
             return TranslatedFactor(f"binomial({self._argument()}, {self._argument()})")
-        readers: dict[str, Callable[[], str]] = {
-            r"\int": self._integral,
-            r"\sqrt": self._root,
-            r"\infty": lambda: "inf",
-            r"\Pr": lambda: self._mean("P"),
-            **dict.fromkeys([r"\mathbb", r"\mathbf", r"\mathcal"], lambda: self._special_letter(text)),
-        }
-        if text not in readers and not _function_named(text):
-            return None
-        tokens.take()
-        return TranslatedFactor(readers[text]() if text in readers else self._function(text.lstrip("\\")))
+        if tokens.skip(r"\int"):
+            return self._integral()
+        if tokens.skip(r"\Pr"):
+            return self._mean("P")
+        if tokens.skip(r"\mathbb", r"\mathbf", r"\mathcal"):
+            return self._special_letter(text)
+        if tokens.skip(r"\sqrt", r"\infty"):
+            return TranslatedFactor(self._root() if text == r"\sqrt" else "inf")
+        return self._function(tokens.take().text) if _function_named(text) else None
 
     def _fraction(self) -> TranslatedFactor:
         top, bottom = self._argument(may_hold_dx=self._in_integral), self._argument()
-        if re.match(r"d(\*|\^|$)", top) and re.fullmatch(rf"d\*{NAME}(\^.*)?", bottom):
+        differential = rf"d(\*{NAME}(\^.*)?|\*(log|ln)\(.*\))"
+        if re.match(r"d([*^(\[]| \||$)", top) and re.fullmatch(differential, bottom):
             raise InputError(
                 "a derivative is not supported; if d is a variable, write it after the other factor"
             )
-        form = "numeric fraction" if (top + bottom).isdigit() else "other"
-        return TranslatedFactor(f"(({top})/({bottom}))", form)  # type: ignore[arg-type]
+        is_numeric = re.fullmatch(r"[\d()]+", top + bottom)
+        return TranslatedFactor(f"(({top})/({bottom}))", "numeric fraction" if is_numeric else "other")
 
     def _root(self) -> str:
         degree = self._group("]") if self._tokens.skip("[") else None
         radicand = self._script()
         return f"sqrt({radicand})" if degree is None else f"(({radicand})^(1/({degree})))"
 
-    def _special_letter(self, typeface: str) -> str:
+    def _special_letter(self, typeface: str) -> TranslatedFactor:
         letter = "".join(self._tokens.take_braced())
         if typeface != r"\mathcal" and letter in ("E", "P"):
             return self._mean(letter)
@@ -89,51 +85,74 @@ class _Translation(LatexReader):
         self._tokens.expect(",")
         variance = self._group(")")
         square = re.fullmatch(rf"({NAME})\^\(2\)|(1)", variance)
-        return f"Normal({mean}, {(square[1] or square[2]) if square else f'sqrt({variance})'})"
+        deviation = (square[1] or square[2]) if square else f"sqrt({variance})"
+        return TranslatedFactor(f"Normal({mean}, {deviation})")
 
-    def _mean(self, letter: str) -> str:
+    def _mean(self, letter: str) -> TranslatedFactor:
         if not self._tokens.skip("_") or "~" not in (draw := self._argument()):
             raise InputError(
                 r"a mean or a probability needs its distribution, as in \mathbb{E}_{X \sim D}[X]"
             )
-        return f"{letter}[{self._enclosed(self._tokens.expect('[', *OPENERS))[0]} for {draw}]"
+        opener = self._tokens.expect("[", *OPENERS)
+        body = self._enclosed(opener)[0]
+        # Papers often leave out the brackets of a mean, so these may belong to the first factor of its body.
+        may_go_on = letter == "E" and (opener != "[" or is_a_sum(body))
+        if may_go_on and self._tokens.peek().text in ("^", "!"):
+            raise InputError(
+                r"a power after a mean is ambiguous; write \mathbb{E}[(...)^2] or (\mathbb{E}[...])^2"
+            )
+        finished = [draw.partition("~")[0].strip()] if may_go_on else []
+        return TranslatedFactor(f"{letter}[{body} for {draw}]", finished=frozenset(finished))
 
-    def _function(self, name: str) -> str:
-        tokens = self._tokens
+    def _function(self, written: str) -> TranslatedFactor:
+        tokens, name = self._tokens, written.removeprefix("\\")
         base = self._script() if name == "log" and tokens.skip("_") else ""
         if tokens.peek().text in ("_", "^"):
             raise InputError(
                 f"a script on {name} is ambiguous or not supported; for a power, write {name}(x)^2"
             )
-        is_bracketed = tokens.peek().text in OPENERS
-        argument = self._enclosed(tokens.take().text)[0] if is_bracketed else self._bare_argument(name)
-        return f"{name}{base}({argument})" if base in ("", "2", "10") else f"(log({argument})/log({base}))"
+        if tokens.peek().text in OPENERS:
+            inner = TranslatedFactor(self._enclosed(tokens.take().text)[0])
+        else:
+            inner = self._bare_argument(name)
+        argument = inner.text
+        is_compound = written in (r"\log", r"\ln") and not re.fullmatch(r"[\w'.]+", argument)
+        if is_compound and tokens.peek().text in ("^", "!"):
+            raise InputError(
+                f"a power or a factorial after {written}(...) is ambiguous; "
+                f"write ({written}(...))^n or {written}((...)^n)"
+            )
+        text = f"{name}{base}({argument})" if base in ("", "2", "10") else f"(log({argument})/log({base}))"
+        return TranslatedFactor(text, indices=inner.indices)
 
-    def _bare_argument(self, function: str) -> str:
+    def _bare_argument(self, function: str) -> TranslatedFactor:
         r"""By custom \log 2k ends at the k, and \log x \log y at the x. There is none for \log x y."""
         tokens, first = self._tokens, self._tokens.peek()
         if tokens.skip("{"):
-            argument = self._group("}")
+            argument = TranslatedFactor(self._group("}"))
+        elif self._at_variable():
+            argument = TranslatedFactor(self._name(may_have_power=False))
         else:
-            argument = self._name(may_have_power=False) if self._at_variable() else self._primary().text
+            argument = self._primary()
         if (
             first.kind == "number"
             and function != "sqrt"
             and self._at_variable()
             and tokens.peek().gap != "space"
         ):
-            argument += f"*{self._name(may_have_power=False)}"
+            argument = TranslatedFactor(f"{argument.text}*{self._name(may_have_power=False)}")
         following = tokens.peek().text
         is_apart = (
             first.text == "{" or following in ("*", r"\sum", r"\prod", r"\int") or _function_named(following)
         )
-        if following in ("^", "!") or (self._goes_on() and not is_apart):
+        if following in ("^", "!") or argument.has_unclear_end or (self._goes_on() and not is_apart):
             raise InputError(f"put the argument of {function} in brackets, as in {function}(x)")
         return argument
 
     def _at_variable(self) -> bool:
         token = self._tokens.peek()
-        return starts_a_name(token) and not _function_named(token.text) and self._goes_on()
+        is_variable = not (_function_named(token.text) or is_unknown_word(token, self._names))
+        return starts_a_name(token) and is_variable and self._goes_on()
 
     def _limits(self) -> tuple[str, str]:
         """What stands below and above a large operator. Either may be empty."""
@@ -145,12 +164,11 @@ class _Translation(LatexReader):
 
     def _sum(self, name: str) -> TranslatedFactor:
         index, low, high = _range(*self._limits())
-        body = self._product(index=index if name == "prod" else None)
-        return TranslatedFactor(
-            f"{name}({body.text}, {index}, {low}, {high})", indices=body.indices | {index}
-        )
+        body = self._product(index=index, must_mention=name == "prod")
+        text = f"{name}({body.text}, {index}, {low}, {high})"
+        return TranslatedFactor(text, indices=body.indices | {index}, has_unclear_end=body.has_unclear_end)
 
-    def _integral(self) -> str:
+    def _integral(self) -> TranslatedFactor:
         low, high = self._limits()
         if not (low and high):
             raise InputError(r"an integral needs both ends, as in \int_0^1 x \, dx")
@@ -159,7 +177,14 @@ class _Translation(LatexReader):
         x, self._differential = self._differential, None
         if x is None or (self._goes_on() and (is_empty or self._looks_like_dx())):
             raise InputError(r"an integral must end in one differential, as in \int_0^1 x \, dx")
-        return f"integral({body}, {x}, {low}, {high})"
+        if self._tokens.peek().text in ("(", "[", "{", "^", "!") or (
+            x in _MEASURES and not mentions(body, x)
+        ):
+            raise InputError(
+                rf"d{x} must be the differential of a plain variable; write the density out, "
+                r"and put \cdot before a further factor"
+            )
+        return TranslatedFactor(f"integral({body}, {x}, {low}, {high})", finished=frozenset([x]))
 
     def _quantified(self, claims: list[str]) -> list[str]:
         r"""As in "x_i > 0 for i = 1, \dots, n". With no range, the index has that of the statement's sums."""
@@ -179,9 +204,21 @@ class _Translation(LatexReader):
             for expected in (",", "...", ","):
                 tokens.expect(expected)
             high = self._terms()
+            if _runs_downward(low, high):
+                raise InputError(rf"a range must run upward; write {index} = {high}, \dots, {low}")
         else:
             return claims
         return [f"all({each}, {index}, {low}, {high})" if mentions(each, index) else each for each in claims]
+
+
+def _runs_downward(first: str, last: str) -> bool:
+    """As n, ..., 1 and n, ..., n - k do. Such a range would be empty, and anything would hold on it."""
+    first, last = first.replace(" ", ""), last.replace(" ", "")
+    if re.fullmatch(r"-?\d+", first) and re.fullmatch(r"-?\d+", last):
+        return int(first) > int(last)
+    if last.isdigit() or last.startswith("-"):
+        return not first.startswith("-")
+    return last.startswith(f"{first}-") or first.startswith(f"{last}+") or first.endswith(f"*{last}")
 
 
 def _range(below: str, above: str) -> tuple[str, str, str]:

@@ -36,6 +36,16 @@ def starts_a_name(token: LatexToken) -> bool:
     return token.kind in ("letters", "word") or token.text in _LETTERS or token.text in _ACCENTS
 
 
+def is_unknown_word(token: LatexToken, names: Collection[str]) -> bool:
+    """Upright text is prose, a unit or an operator, unless it is known as a name from elsewhere."""
+    return token.is_upright and token.text not in {*_WORDS, *names, "d", "e"}
+
+
+def marked(name: str, mark: str) -> str:
+    """The name with an accent or a star, which goes before any subscript that the name has."""
+    return re.sub(r"^[^_]+(_(hat|bar|tilde|star)(?![^_]))*", rf"\g<0>_{mark}", name)
+
+
 def take_stem(tokens: LatexTokens, names: Collection[str]) -> str:
     """The next name, without its subscript. A Greek letter is spelt as `names` spell it, if they have it."""
     token = tokens.peek()
@@ -47,7 +57,7 @@ def take_stem(tokens: LatexTokens, names: Collection[str]) -> str:
         stem = take_stem(tokens, names)
         if is_braced:
             tokens.expect("}")
-        return f"{stem}_{_ACCENTS[token.text]}"
+        return marked(stem, _ACCENTS[token.text])
     if token.text in _LETTERS:
         stem = _LETTERS[tokens.take().text]
         spellings = {name.partition("_")[0].rstrip("'") for name in names}

@@ -1,6 +1,7 @@
 """The tokens of a LaTeX formula, without its spacing, its bracket sizes and its delimiters."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -18,7 +19,6 @@ _LAYOUT = re.compile(
 )
 _SIZE = r"\\(?:[bB]igg?|left|right|middle)"
 _SPELLINGS = {
-    r"\{,\}": ",",
     r"(?<=\d)\\,(?=\d{3}(?!\d))": "",
     r"\\not\s*=": r"\\ne ",
     r"\^\s*(?:\\prime(?![A-Za-z])|\{\s*\\prime\s*\})": "'",
@@ -29,6 +29,14 @@ _SPELLINGS = {
     r"\\(?:right|[bB]igg?r)\s*(?:\||\\vert(?![A-Za-z]))": r"\\rvert ",
     rf"{_SIZE}[lrm]?(?![A-Za-z])(?:\s*\.(?!\d))?": " ",
 }
+# A power of ten as programs print it, such as 1e-6, 1E-6, 5\mathrm{e}{-4}, or by a common slip 1e^{-6}.
+_UPRIGHT_E = r"(?:\\,|\s)*\\(?:text|math)[a-z]*\s*\{[eE](?:\}|(?=[-+\d]))"
+_SCIENTIFIC = re.compile(
+    rf"(?<![\w.])[\d.]+(?:[eE]|\{{[eE]\}}|{_UPRIGHT_E})(?:\\text)?\{{?[-+]?\}}?\d+\}}?"
+    rf"|(?<![\w.^])1(?:\.0)?(?:[eE]|{_UPRIGHT_E})\^\{{?-?\d+\}}"
+)
+# These spaces are wide enough to part two formulas, though they may also stand inside one.
+_PARTING = re.compile(r"\\(?:[;: ]|(?:med|thick|en|h)space)")
 _TOKEN = (
     r"(?P<wide>\\\\|\\q?quad(?![A-Za-z])|\$+|\\[][()])"
     r"|(?P<space>\\[,;: ]|\\(?:thin|med|thick|en)space(?![A-Za-z])|\\hspace\{[^{}]*\})"
@@ -60,11 +68,16 @@ _SWALLOWED = re.compile(
 
 @dataclass(frozen=True)
 class LatexToken:
-    """`letters` are a run of letters that may be a product. A `word` is known to be one name."""
+    """`letters` are a run of letters that may be a product. A `word` is known to be one name.
+
+    `is_apart` says that the gap before it could part two formulas, and `is_upright` that it is set as text.
+    """
 
     kind: Kind
     text: str
     gap: Gap = "none"
+    is_apart: bool = False
+    is_upright: bool = False
 
 
 def is_latex(text: str) -> bool:
@@ -79,15 +92,19 @@ class LatexTokens:
     """`names` are read as one word each, though they have several letters."""
 
     def __init__(self, text: str, names: Collection[str]) -> None:
-        text = _LAYOUT.sub(" ", text)
+        if found := _SCIENTIFIC.search(text.replace(r"\!", "")):
+            raise InputError(rf"{found[0]} is ambiguous in LaTeX; write \cdot 10^{{...}}, or \cdot e")
+        if found := re.search(r"(\d+)\{,\}(\d+)", text):
+            raise InputError(
+                f"{found[1]},{found[2]} is ambiguous; decimals take a point, and thousands take no comma"
+            )
+        text = re.sub("[¼-¾⅐-⅞]", _as_fraction, _LAYOUT.sub(" ", text))
         for pattern, spelling in _SPELLINGS.items():
             text = re.sub(pattern, spelling, text)
-        if found := re.search(r"(?<![\w.])[\d.]+e[-+]?\d+", text):
-            raise InputError(rf"{found[0]} is ambiguous in LaTeX; write \cdot 10^{{...}}, or \cdot e")
         if not re.search(
             r"\bfor\s+\S+\s*~", text
         ):  # Only in a mean that is written as plain text is ~ a sign.
-            text = re.sub(r"(?<!\\)~", r"\\,", text)
+            text = re.sub(r"(?<!\\)~", r"\\ ", text)
         tokens = list(_tokens(text, names))
         if tokens and tokens[-1].text in (".", ",", ";"):
             tokens.pop()
@@ -115,7 +132,7 @@ class LatexTokens:
         """Cut the next run of letters or digits in two, after this many of them."""
         token = self.peek()
         if token.kind in ("letters", "number") and len(token.text) > count:
-            tail = replace(token, text=token.text[count:], gap="none")
+            tail = replace(token, text=token.text[count:], gap="none", is_apart=False)
             self._rest[-1:] = [tail, replace(token, text=token.text[:count])]
 
     def braced(self) -> list[str]:
@@ -132,21 +149,27 @@ class LatexTokens:
         return texts
 
 
+def _as_fraction(character: re.Match[str]) -> str:
+    return r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", character[0]).split("⁄"))
+
+
 def _tokens(text: str, names: Collection[str]) -> Iterator[LatexToken]:
     longer = [
         re.escape(name) for name in sorted(names, key=len, reverse=True) if name[1:] and name[-1] != "_"
     ]
     known = rf"(?P<word>(?:{'|'.join(longer)})(?![^\W_]))|" if longer else ""
     gaps: list[Gap] = ["none", "blank", "space", "wide"]
-    gap = gaps[0]
+    gap, is_apart = gaps[0], False
     for found in re.finditer(known + _TOKEN, text, re.DOTALL):
         kind, written = found.lastgroup, found[0]
         if kind in gaps:
             gap = max(gap, kind, key=gaps.index)
+            is_apart = is_apart or kind == "wide" or bool(_PARTING.match(written))
             continue
         if kind == "text":
             for word in re.findall(r"\w[\w-]*|\S", found["inside"].replace(r"\_", "_")):
-                yield LatexToken("word" if word[0].isalnum() else "symbol", word, gap)
+                is_upright = not written.startswith(r"\mathit")
+                yield LatexToken("word" if word[0].isalnum() else "symbol", word, gap, is_apart, is_upright)
         else:
-            yield LatexToken(kind, _SYNONYMS.get(written, written), gap)  # type: ignore[arg-type]
-        gap = "none"
+            yield LatexToken(kind, _SYNONYMS.get(written, written), gap, is_apart)  # type: ignore[arg-type]
+        gap, is_apart = "none", False

@@ -19,6 +19,10 @@ def require_no_call(left: Any, right: Any, derived: Collection[str]) -> None:
     head = left.children[0] if left.data == "pow" else left
     while right.data in ("pow", "factorial"):
         right = right.children[0]
+    if head.data == "entry" and right.data == "bracketed" and right.children[0].data == "name":
+        raise InputError(
+            "a sequence of functions is not supported; for a product, write * before the bracket"
+        )
     if head.data != "name" or right.data != "bracketed":
         return
     if (name := str(head.children[0])) in derived:

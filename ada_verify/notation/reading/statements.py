@@ -35,6 +35,10 @@ from ada_verify.notation.reading.table_names import TableKind, require_known_nam
 MOST_CONDITIONS = 50
 MOST_VARIABLES = 20
 
+_FOR_ALL = (
+    r"(?:\\forall|\bfor(?: all| each| every)?\b)(?:[\s}$~]|\\[,;: ])*([A-Za-z])\b(?!\s*(?:[=~∈]|\\in|\\sim))"
+)
+
 
 def read_statement(
     claim: str,
@@ -85,6 +89,7 @@ def read_statement(
         for name in names
         if any(each.mentions(variable(name)) for each in (conclusion.term, *conditions))
     ]
+    _require_open_indices([claim, *given], names)
     counts = (integer(variable(name)) for name in whole if name in names)
     return Statement(in_order_of_definition((*counts, *conditions)), conclusion.term)
 
@@ -150,6 +155,13 @@ def _require_no_condition_on_a_running_variable(
             f"a condition mentions {name}, which runs over a range of its own; change that range, "
             "or give the running variable another name"
         )
+
+
+def _require_open_indices(texts: list[str], variables: list[str]) -> None:
+    """LaTeX may say "for all n" with no range. If n is a variable, that would hold for its one value only."""
+    for name in re.findall(_FOR_ALL, " ".join(filter(is_latex, texts))):
+        if name in variables:
+            raise InputError(f"'for all {name}' needs a letter of its own, since {name} is a variable here")
 
 
 def _variable_names(parsed: list[Parsed]) -> list[str]:

@@ -257,6 +257,62 @@ before a letter
 \max(1{,}500) = 500
 1,500 is ambiguous
 \max(1, 500) = 500
+
+x &\le 1 & y &\le 2
+between two comparisons
+x &\le& 2 y &\le& 2
+
+\{n/2\} < 1
+fractional part
+2\{n + 1\} < \{n/2\}^2
+
+\left[\frac{n}{2}\right] \le n
+may be a floor
+\left[\frac{n}{2}\right]^2 \le 2[n/2 + 1]
+
+\mathbb{E}_{X \sim \mathrm{Unif}\{0, 1\}}[X] > 0
+finite set
+\mathbb{E}_{X \sim \mathrm{Unif}(0, 1)}[X] > \min\{0, 1\}
+
+\mathbb{E}_{X \sim \mathcal{N}(0, \sigma)}[X^2] > 0
+takes a variance
+\mathbb{E}_{X \sim \mathcal{N}(0, v)}[X^2] > 0
+
+$EX^2 = (EX)^2$
+may be a mean
+$E \cdot X^2 = E x$
+
+0 \le a \wedge b \le c
+\wedge is ambiguous
+a > 0 \wedge b > 0
+
+\log (x + 1)(x + 2) > 0
+where the argument of \log ends
+\log(1/x)(x + 2) > \exp(x + 1)(x + 2)
+
+\exp (x + 1)^2 > 0
+where the argument of \exp ends
+\exp(-x)^2 > 0
+
+\frac123 > 0
+no operator
+\frac12 \cdot 3 > 0
+
+SUM f_{i+1}(x) > 0
+sequence of functions
+SUM p_{i+1}(1 - x) > 0
+
+SUM x_i > 0 ; x_n > 0 \text{ for all } n
+a letter of its own
+SUM x_i > 0 ; x_j > 0 \text{ for all } j
+
+\int_0^1 x \, dF_n = 1
+plain variable
+\int_0^1 x \, dy_n = 1
+
+x \le 2 \text{ (a)}
+looks like a remark
+x \le 2 \tag{a}
 """
 
 

@@ -11,6 +11,7 @@ from ada_verify.notation.reading.latex.factors import (
     braced,
     implied_sign,
     mentions,
+    require_grouping,
     unseen_braces,
 )
 from ada_verify.notation.reading.latex.symbols import (
@@ -176,8 +177,8 @@ class LatexReader(ABC):
             return TranslatedFactor(text, "number")
         if text in OPENERS:
             inner, closer = self._enclosed(text)
-            if text == r"\{" and re.fullmatch(NAME, inner):
-                raise InputError(f"{{{inner}}} is ambiguous; a fractional part is {inner} - floor({inner})")
+            has_power = tokens.peek().text == "^" and not re.fullmatch(NAME, inner)
+            require_grouping(text, inner, has_power=has_power)
             return TranslatedFactor(OPENERS[text] + inner + closer, "brackets")
         if text == "{":
             return braced(self._group("}"), self._last_factor)

@@ -69,6 +69,19 @@ def braced(inner: str, last: TranslatedFactor) -> TranslatedFactor:
     return TranslatedFactor(f"({inner})", form)
 
 
+def require_grouping(opener: str, inner: str, *, has_power: bool) -> None:
+    """Refuse braces that may be a set or a fractional part, and square brackets that may be a floor."""
+    outside = _outside_brackets(inner)
+    if opener == r"\{" and "," in outside:
+        raise InputError("a finite set is not supported; for the two ends of a range, use round brackets")
+    if has_power or re.search(r"[-+,<=>~]", outside):
+        return
+    if opener == r"\{":
+        raise InputError(f"{{{inner}}} is ambiguous; a fractional part is {inner} - floor({inner})")
+    if opener == "[" and "/" in inner and re.fullmatch(r"[\w.]+(/[\w.]+)?", outside):
+        raise InputError(r"a quotient in square brackets may be a floor; write \lfloor, or round brackets")
+
+
 def unseen_braces(factor: TranslatedFactor) -> InputError:
     return InputError(f"braces are not printed, so it is unclear whether they group; write {factor.text}")
 
@@ -93,12 +106,23 @@ def implied_sign(left: TranslatedFactor, right: TranslatedFactor, first: LatexTo
             )
     if (left.form, right.form) == ("number", "numeric fraction"):
         raise InputError(r"a number before a fraction of numbers is ambiguous; write + or \cdot between them")
-    if right.form == "number" and left.form in ("name", "number") and "^" not in left.text:
+    if (
+        right.form == "number"
+        and left.form in ("name", "number", "numeric fraction")
+        and "^" not in left.text
+    ):
         raise InputError(f"no operator between {left.text!r} and {right.text!r}")
     if left.text.lstrip("+-") in ("Delta", "Δ") and right.form == "name" and first.gap != "space":
         raise InputError(
             r"\Delta before a letter is ambiguous; write \Delta_f for one name, or \Delta \cdot f"
         )
+    if (
+        left.text.lstrip("+-") == "E"
+        and right.form == "name"
+        and right.text[0].isupper()
+        and first.gap != "space"
+    ):
+        raise InputError(r"E before a letter may be a mean; write \mathbb{E}_{X \sim D}[X], or E \cdot X")
     if "bars" in (left.form, right.form):
         return " "
     if (left.form, right.form) != ("name", "brackets"):

@@ -11,7 +11,7 @@ from ada_verify.notation.reading.latex.symbols import is_unknown_word, starts_a_
 from ada_verify.notation.reading.latex.tokens import LatexTokens
 
 # After a d, these letters name a measure, unless the integrand has them.
-_MEASURES = ("F", "G", "P", "Q", "mu", "nu", "μ", "ν")
+_MEASURES = (*"BFGPQWλμν", "lambda", "mu", "nu")
 _END = r"[^=<>,]+"
 # The ways to give a whole range below a sum. The integers from 1 to n are [n].
 _RANGES = [
@@ -84,6 +84,10 @@ class _Translation(LatexReader):
         mean = self._terms()
         self._tokens.expect(",")
         variance = self._group(")")
+        if re.fullmatch(r"(sigma|σ)(_\w+)?", variance):
+            raise InputError(
+                rf"\mathcal{{N}} takes a variance; write {variance}^2, or give the variance another letter"
+            )
         square = re.fullmatch(rf"({NAME})\^\(2\)|(1)", variance)
         deviation = (square[1] or square[2]) if square else f"sqrt({variance})"
         return TranslatedFactor(f"Normal({mean}, {deviation})")
@@ -121,6 +125,17 @@ class _Translation(LatexReader):
             raise InputError(
                 f"a power or a factorial after {written}(...) is ambiguous; "
                 f"write ({written}(...))^n or {written}((...)^n)"
+            )
+        following = tokens.peek()
+        is_product = following.text == "(" and following.gap != "space" and name != "exp"
+        if (
+            written in (r"\log", r"\ln", r"\exp")
+            and is_a_sum(argument.lstrip("-"))
+            and (is_product or following.text == "^")
+        ):
+            raise InputError(
+                rf"it is unclear where the argument of {written} ends; write ({written}(...)) in brackets, "
+                "or bracket the whole argument"
             )
         text = f"{name}{base}({argument})" if base in ("", "2", "10") else f"(log({argument})/log({base}))"
         return TranslatedFactor(text, indices=inner.indices)
@@ -178,7 +193,7 @@ class _Translation(LatexReader):
         if x is None or (self._goes_on() and (is_empty or self._looks_like_dx())):
             raise InputError(r"an integral must end in one differential, as in \int_0^1 x \, dx")
         if self._tokens.peek().text in ("(", "[", "{", "^", "!") or (
-            x in _MEASURES and not mentions(body, x)
+            x.partition("_")[0] in _MEASURES and not mentions(body, x)
         ):
             raise InputError(
                 rf"d{x} must be the differential of a plain variable; write the density out, "

@@ -15,7 +15,7 @@ Gap = Literal["none", "blank", "space", "wide"]
 _LAYOUT = re.compile(
     r"\\(?:begin|end)\{(?:equation|align|aligned|gather|multline|split|displaymath|math)\*?\}"
     r"|\\(?:label|tag)\{[^{}]*\}"
-    r"|\\(?:nonumber|notag|displaystyle|textstyle|limits|nolimits)(?![A-Za-z])|\\!|&"
+    r"|\\(?:nonumber|notag|displaystyle|textstyle|limits|nolimits)(?![A-Za-z])|\\!"
 )
 _SIZE = r"\\(?:[bB]igg?|left|right|middle)"
 _SPELLINGS = {
@@ -36,11 +36,11 @@ _SCIENTIFIC = re.compile(
     rf"|(?<![\w.^])1(?:\.0)?(?:[eE]|{_UPRIGHT_E})\^\{{?-?\d+\}}"
 )
 # These spaces are wide enough to part two formulas, though they may also stand inside one.
-_PARTING = re.compile(r"\\(?:[;: ]|(?:med|thick|en|h)space)")
+_PARTING = re.compile(r"&|\\(?:[;: ]|(?:med|thick|en|h)space)")
 _TOKEN = (
     r"(?P<wide>\\\\|\\q?quad(?![A-Za-z])|\$+|\\[][()])"
     r"|(?P<space>\\[,;: ]|\\(?:thin|med|thick|en)space(?![A-Za-z])|\\hspace\{[^{}]*\})"
-    r"|(?P<blank>\s+)"
+    r"|(?P<blank>\s+|&)"
     r"|(?P<text>\\(?:text(?:rm|it|sf|normal)?|math(?:rm|it|sf)|operatorname|mbox)\s*\{(?P<inside>[^{}]*)\})"
     r"|(?P<command>\\[A-Za-z]+|\\.)"
     r"|(?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
@@ -98,6 +98,10 @@ class LatexTokens:
             raise InputError(
                 f"{found[1]},{found[2]} is ambiguous; decimals take a point, and thousands take no comma"
             )
+        if found := re.search(r"[^\d\]\s]\s*(\\wedge|\\vee)\s*[^\d\s]", text):
+            raise InputError(rf"{found[1]} is ambiguous here; write \land or \lor, or \min or \max")
+        if found := re.search(r"\\(?:text[a-z]*|mbox)\s*\{[^{}]*[(\[][^{}]*\}", text):
+            raise InputError(f"{found[0]} looks like a remark; leave it out")
         text = re.sub("[¼-¾⅐-⅞]", _as_fraction, _LAYOUT.sub(" ", text))
         for pattern, spelling in _SPELLINGS.items():
             text = re.sub(pattern, spelling, text)

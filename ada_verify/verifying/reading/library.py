@@ -246,6 +246,8 @@ def attribute_of(walk: Walk, owner: object, name: str) -> Any:
             raise Unreadable(f"rng.{name} is not read; draw noise with rng.laplace or rng.normal")
         return BoundMethod(_OF_GENERATOR[name], owner, True)
     if isinstance(owner, Slice):
+        if name == "size" and owner.entry is None:
+            raise Unreadable(".size is not the number of records if they have columns; use len(records)")
         length = _length(walk, owner)
         sizes = {"size": length, "shape": Container(tuple, (length,)), "ndim": whole(1)}
         if name not in sizes | _OF_ROWS:

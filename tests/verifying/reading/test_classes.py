@@ -27,7 +27,7 @@ def answers(program):
         "float(np.average(query(self.sample), axis=0))",
         "query(self.sample).sum() / len(self.sample)",
         "sum(query(self.sample)) / self.sample.shape[0]",
-        "math.fsum(query(self.sample[:])) / self.sample.size",
+        "math.fsum(query(self.sample[:])) / query(self.sample).size",
         "np.clip(np.asarray(query(self.sample), dtype=float), 0.0, 1.0).mean().item()",
         "query(np.array(self.sample).copy()).astype(np.float64).clip(0, 1).mean()",
     ],

@@ -120,6 +120,7 @@ DANGERS = {
         (rarely("return math.log(mean)"), "logarithm", "log"),
     ],
     "subsets": [
+        (rarely("return 1 / self.sample.size"), "if they have columns", "size"),
         (rarely("return query(self.sample[:5]).mean()"), "--given that implies n >= 5", "[:5]"),
         (rarely("return query(self.sample[1:]).mean()"), "may be empty", "[1:]"),
         (rarely("return query(self.sample[-2:]).mean()"), "reach outside", "[-2:]"),

@@ -22,7 +22,7 @@ from ada_verify.notation.reading.constructs import applied
 from ada_verify.notation.reading.functions import CONSTANTS, NAMES
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.parser import Kind, parse
-from ada_verify.notation.reading.statements import read_statement
+from ada_verify.notation.reading.statements import read_statement, require_shared_sequences
 from ada_verify.notation.reading.table_names import TableKind, require_known_names, spelt
 from ada_verify.proofs.statements.api import derivation_of
 from ada_verify.proofs.statements.result import MECHANISM_RESULTS, Assumption, Derivation, Noise, Problem, Use
@@ -115,6 +115,7 @@ class FileNames:
         assumed = [Assumption(use.problem.name, use.problem.statement) for use in uses if use.problem.assumed]
         assumed += [assumption for use in lemmas for assumption in use.problem.uses]
         problem = self._problem(entry, entry.claim, "proposition")
+        require_shared_sequences(problem.statement, *(assumption.statement for assumption in assumed))
         hints = tuple(self._hint(entry, written, problem.statement) for written in entry.hints)
         problem = replace(problem, hints=hints, expects_refutation=entry.expect == "refuted")
         self._usable[entry.name] = replace(

@@ -129,6 +129,13 @@ def _parsed(
         subscripts = found
 
 
+def require_shared_sequences(*statements: Statement) -> None:
+    """A statement shares its variables with its assumptions, so x_1 may not be a term in only one of them."""
+    terms = [statement.proposition for statement in statements]
+    names = {name for term in terms for name, sort in term.free if sort == REAL}
+    require_clear_sequences(sequences_in(*terms), names)
+
+
 def in_order_of_definition(conditions: Iterable[Term]) -> tuple[Term, ...]:
     """A condition may rely on those before it to be defined, and users give them in any order."""
     return tuple(sorted(dict.fromkeys(conditions), key=_partial_operations))

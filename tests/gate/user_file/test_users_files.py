@@ -263,6 +263,10 @@ TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
         (statement("a", "x > 0", expect="false"), "expect: Input should be 'proved' or 'refuted'"),
         (statement("a", "x > 0", assumed=True, hints="x > 1"), "has no hints"),
         (statement("a", "x > 0", hints="x >"), "cannot read 'x >'"),
+        (
+            statement("a", "y_1 >= 0", assumed=True) + statement("b", "sum(y_i, i, 1, 1) >= 0", uses=["a"]),
+            "no term of the sequence y",
+        ),
         ('[[statement]]\nname = "a"\nclaim = "x \\le 1"', "single quotes"),
         (AUDIT + 'kl = "k*c"', "c has no value"),
         (AUDIT + "kl = 1\nclals = 1", "unknown key 'clals'"),

@@ -58,7 +58,7 @@ def awkward_report(tmp_path_factory):
         {"claim": "x <= 1", "assumed": True},
     ]
     entries = [
-        {"name": text, "title": text, "source": text, **claim}
+        {"name": text.replace("\n", " "), "title": text, "source": text, **claim}
         for text, claim in zip(AWKWARD, claims, strict=True)
     ]
     path = _statements_file(folder / "paper.toml", entries, title=AWKWARD[0])

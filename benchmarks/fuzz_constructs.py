@@ -1,4 +1,4 @@
-"""For prove_fuzz.py: sums, integrals, means and divergences, checked by adding up and by quadrature.
+"""For prove_fuzz.py: sums, series, integrals, means and divergences, checked by adding up and by quadrature.
 
 Each has one parameter. It is either derived, or compared with a number just above or below its values.
 The check evaluates the generator's own text with mpmath, and shares nothing with the parser or the kernel.
@@ -60,6 +60,8 @@ _TERMS = [
     "(1/t!)",
     "t!",
 ]
+_SERIES_TERMS = ["(1/t)", "(1/t^2)", "(1/(t+1))", "(1/(t*(t+2)))", "(1/(1+t^2))", "(1/2^t)", "(x^t)", "(t-x)"]
+_SERIES_TERMS += ["exp(-x*abs(t))", "exp(-x*t^2)", "exp(-t)", "((-1)^t/t)"]
 _RANGES = [
     ("0", "1"),
     ("0", "inf"),
@@ -128,6 +130,16 @@ def _integral(f: Function, x: float, low: float, high: float) -> float:
     return total
 
 
+def _series(f: Function, x: float, first: int, step: int) -> float:
+    """The sum of f(first), f(first + step), ..., if it converges absolutely."""
+    head = sum(f(first + step * j, x) for j in range(60))
+    far, farther = (abs(f(step * 10**digits, x)) * 10**digits for digits in (6, 12))
+    if farther > 1e-4:
+        raise _NoValue if farther >= far * 0.999 else _Unsure
+    rest = mpmath.nsum(lambda j: f(first + step * j, x), [60, mpmath.inf], method="richardson+shanks")
+    return float(head + rest)
+
+
 class Quantity(NamedTuple):
     text: str
     value: Callable[[float], float]
@@ -141,7 +153,9 @@ def _quantity(random: Random) -> Quantity:
     def end(text: str, x: float) -> float:
         return x if text == "x" else float(text)
 
-    kind = random.choice(["integral", "integral", "sum", "sum", "E", "P", "KL", "TV", "Renyi"])
+    kind = random.choice(
+        ["integral", "integral", "sum", "sum", "series", "series", "E", "P", "KL", "TV", "Renyi"]
+    )
     if kind == "integral":
         f, (low, high) = _compiled(body := product(_FACTORS)), random.choice(_RANGES)
         return Quantity(
@@ -153,6 +167,15 @@ def _quantity(random: Random) -> Quantity:
             f"sum({body}, t, {first}, x)",
             lambda x: float(sum(f(t, x) for t in range(first, int(x) + 1))),
             True,
+        )
+    if kind == "series":
+        f, first = _compiled(body := product(_SERIES_TERMS)), random.choice([0, 1, 1, 2, -1])
+        low, high, halves = random.choice(
+            [(str(first), "inf", [(first, 1)])] * 4
+            + [("-inf", str(first), [(first, -1)]), ("-inf", "inf", [(0, 1), (-1, -1)])]
+        )
+        return Quantity(
+            f"sum({body}, t, {low}, {high})", lambda x: sum(_series(f, x, *half) for half in halves)
         )
     table = _MASSES if random.random() < 0.25 else _WEIGHTS
     laws = []

@@ -15,7 +15,17 @@ from typing import TypeAlias
 from ada_verify.kernel.calculus import derivative
 from ada_verify.kernel.domains import regular
 from ada_verify.kernel.sorts import REAL, KernelError
-from ada_verify.kernel.syntax import all_of, equal, forall, has_integral, implies, integral
+from ada_verify.kernel.syntax import (
+    all_of,
+    equal,
+    fn,
+    forall,
+    has_integral,
+    implies,
+    integer,
+    integral,
+    steps,
+)
 from ada_verify.kernel.terms import Term, as_term, fresh, make, natural_number, require_terms, substitute
 from ada_verify.kernel.theorem import Theorem, _conclude
 
@@ -59,6 +69,22 @@ def fundamental_theorem(
         rises.append(end - start)
     conclusion = has_integral(x, f(x)) & equal(integral(x, f(x)), reduce(add, rises))
     return _conclude("fundamental theorem", implies(all_of(*premises), conclusion))
+
+
+def telescoping_series(F: Term, start: Term, guess: SignGuess) -> Theorem:
+    """The series of F(i) - F(i + 1), over the integers from `start` on, is F(start) less the limit of F.
+
+    It converges absolutely, since F is monotone from some point on, as an antiderivative is.
+    """
+    require_terms(F, start)
+    x = fresh("x", REAL, F, start)
+    premises = [integer(start), forall(x, implies(start < x, regular(F(x), x, smooth=True)))]
+    end = limit(F(x), x, SignedInfinity.POSITIVE, guess, premises)
+    if not isinstance(end, Term):
+        raise KernelError("the series diverges")
+    body = steps(fn(x, F(x) - F(x + 1)), start, x)
+    conclusion = has_integral(x, body) & equal(integral(x, body), F(start) - end)
+    return _conclude("telescoping series", implies(all_of(*premises), conclusion))
 
 
 def inside(low: Extended, x: Term, high: Extended) -> Term:

@@ -114,6 +114,11 @@ def has_integral(x: Term, body: Operand) -> Term:
     return integrable(x, normal(0, 1), body / phi(x))
 
 
+def steps(f: Term, start: Term, x: Term) -> Term:
+    """The step function whose integral over x is the series f(start) + f(start + 1) + ..."""
+    return if_else(start <= floor(x), f(floor(x)), 0)
+
+
 def is_density(x: Term, body: Term) -> Term:
     return all_of(forall(x, body >= 0), has_integral(x, body), equal(integral(x, body), 1))
 

@@ -53,6 +53,9 @@ def _construct(p: Phrase) -> Phrase | None:
             return Phrase("binomial", p.args)
         case "sum_between" | "product_between" | "every", (f, low, high):
             return Phrase(_OVER_A_RANGE[p.label], (*opened(f, p, "i"), low, high))
+        case "series_of" | "series_from" | "series_up_to", (f, *ends) if p.sort == REAL:
+            lower = [_MINUS_INFINITY] * (p.label != "series_from")
+            return Phrase("series", (*opened(f, p, "i"), *lower, *ends, _INFINITY)[:4])
         case "integral_of" | "integral_above" | "integral_below" | "integral_between", (f, *ends) if (
             p.sort == REAL
         ):

@@ -10,7 +10,7 @@ from ada_verify.kernel.arithmetic import arithmetic
 from ada_verify.kernel.averages import bounded_is_integrable, change_order, gaussian_integral, pointwise
 from ada_verify.kernel.calculus import mean_value
 from ada_verify.kernel.enclosure import enclosure
-from ada_verify.kernel.integrals import fundamental_theorem
+from ada_verify.kernel.integrals import fundamental_theorem, telescoping_series
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import equal, fn, normal, reals, total
 from ada_verify.kernel.terms import Term, as_term
@@ -55,6 +55,7 @@ USES = {
         lambda f, cut, left, right: fundamental_theorem(f, [cut], [left, right], lambda _: 0),
         *(flat, one, flat, flat),
     ),
+    "telescoping_series": (lambda F, start: telescoping_series(F, start, lambda _: 0), flat, one),
     "pointwise": (pointwise, total(x, n, x) <= total(x, n, x), y, n),
     "change_order": (change_order, total(x, n, total(y, n, x * y))),
     "bounded_is_integrable": (bounded_is_integrable, normal(0, 1), flat),

@@ -1,5 +1,6 @@
 """What each rule must be able to show, and the nearest thing that it must refuse."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -11,7 +12,7 @@ from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER, arithmetic
 from ada_verify.kernel.averages import change_order, gaussian_integral, pointwise
 from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.enclosure import enclosure, interval
-from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, limit
+from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, limit, telescoping_series
 from ada_verify.kernel.sorts import BOOL, REAL, UNIT, KernelError, distributions, functions
 from ada_verify.kernel.syntax import (
     PI,
@@ -31,6 +32,7 @@ from ada_verify.kernel.syntax import (
     fn,
     forall,
     has_integral,
+    if_else,
     implies,
     index,
     integer,
@@ -260,6 +262,27 @@ class TestCalculus:
         )
         rises = (ZERO - 0) + (abs(n) - abs(y)) + (ONE - 1)
         assert conclusion == has_integral(x, f(x)) & equal(integral(x, f(x)), rises)
+
+    def test_a_telescoping_series_needs_a_whole_start_smoothness_beyond_it_and_its_limit(self):
+        F = fn(x, abs(y + 1 / x) / n)
+        premise, conclusion = telescoping_series(F, n, lambda _: 1).conclusion.args
+        smooth = all_of(~equal(x, 0), ~equal(y + 1 / x, 0), ~equal(n, 0))
+        assert premise == all_of(integer(n), forall(x, implies(n < x, smooth)), ~equal(n, 0))
+        body = if_else(n <= floor(x), F(floor(x)) - F(floor(x) + 1), 0)
+        assert conclusion == has_integral(x, body) & equal(integral(x, body), F(n) - abs(y + 0) / n)
+
+    def test_a_series_keeps_its_own_variable_apart_from_those_of_its_terms_and_its_start(self):
+        for F, start in ((fn(y, x), n), (fn(y, n), x)):
+            conclusion = telescoping_series(F, start, lambda _: 1).conclusion.args[1]
+            assert conclusion.args[0] == has_integral(y, if_else(start <= floor(y), F(y) - F(y), 0))
+
+    @pytest.mark.parametrize(
+        "F", [log(x), -x, (-1) ** x / x, (-1) ** x, floor(x) - x, f(x), (1 + 1 / x) ** x]
+    )
+    def test_a_series_that_diverges_or_may_oscillate_gets_no_sum(self, F):
+        with suppress(KernelError):
+            premise = telescoping_series(fn(x, F), ONE, lambda _: 1).conclusion.args[0]
+            assert not Oracle(points={REAL: [Fraction(2)]})(premise)
 
     def test_one_infinite_limit_makes_an_integral_diverge(self):
         with pytest.raises(KernelError, match="diverges"):

@@ -103,7 +103,7 @@ class TermBuilder:
             case "number", (digits,):
                 return _number(digits)
             case "name", (name,) if name.lower() in shapes.INFINITE:
-                raise InputError(f"{name} can only end a range, as in 0 < x < inf, or an integral")
+                raise InputError(f"{name} can only end a range, as in 0 < x < inf, a sum or an integral")
             case "name", (name,):
                 return self._named(str(name))
             case "entry", (name, subscript):

@@ -85,9 +85,14 @@ def _known(kind: str, typed: str, count: int, usages: dict[str, str], others: li
 
 
 def series(body: Term, i: Term, low: Term | float, high: Term | float) -> Term:
-    if not (isinstance(low, Term) and isinstance(high, Term)):
-        raise InputError("an infinite sum is not supported; sum to n, and bound that for every n")
-    return constructs.sum_between(fn(i, body), low, high)
+    f, (start, end) = fn(i, body), (0 if isinstance(each, Term) else each for each in (low, high))
+    if start > 0 or end < 0:
+        raise InputError("a sum runs upward, so it cannot start at inf or end at -inf")
+    if isinstance(low, Term):
+        return (
+            constructs.sum_between(f, low, high) if isinstance(high, Term) else constructs.series_from(f, low)
+        )
+    return constructs.series_up_to(f, high) if isinstance(high, Term) else constructs.series_of(f)
 
 
 def over_a_finite_range(name: str, body: Term, i: Term, low: Term | float, high: Term | float) -> Term:

@@ -58,6 +58,11 @@ integral_below = define("integral_below", [f, b], integral_of(fn(x, _only(x < b,
 _oriented = if_else((a < x) & (x < b), f(x), _only((b < x) & (x < a), -f(x)))
 integral_between = define("integral_between", [f, a, b], integral_of(fn(x, _oriented)))
 
+# A series is the integral of a step function, so it has a value only if it converges absolutely.
+series_from = define("series_from", [f, a], _requiring(integer(a), integral_of(fn(x, syntax.steps(f, a, x)))))
+series_up_to = define("series_up_to", [f, b], series_from(fn(i, f(-i)), -b))
+series_of = define("series_of", [f], series_from(f, 0) + series_from(fn(i, f(-i)), 1))
+
 CONTINUOUS = {
     "Normal": define("Normal", [a, b, x], _requiring(b > 0, syntax.normal_density(a, b, x))),
     "Laplace": define("Laplace", [a, b, x], _requiring(b > 0, exp(-abs(x - a) / b) / (2 * b))),

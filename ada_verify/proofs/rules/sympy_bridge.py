@@ -10,6 +10,7 @@ from operator import add, mul, neg, sub, truediv
 from typing import Any
 
 import sympy
+from sympy.concrete.gosper import gosper_term
 
 from ada_verify.kernel.syntax import PI, erf, exp, log, sqrt
 from ada_verify.kernel.terms import Term, as_term, variable
@@ -150,6 +151,14 @@ def antidifference(addend: Term, i: Term, low: Term, *, signed: tuple[Term, ...]
     j, end = sympy.Dummy(integer=True), sympy.Dummy(integer=True, positive=True)
     total = _asked(lambda: sympy.summation(body.subs(symbol, j), (j, start, end - 1)))
     return from_sympy(total.subs(end, symbol))
+
+
+def telescoping_form(addend: Term, i: Term, *, signed: tuple[Term, ...]) -> Term:
+    """For a rational `addend`, an F in partial fractions with F(i) - F(i + 1) equal to it (Gosper 1978)."""
+    body, symbol = (to_sympy(term, signed=signed) for term in (addend, i))
+    if not body.is_rational_function(symbol):
+        raise ProofError("its terms are not rational")
+    return from_sympy(_asked(lambda: sympy.apart(sympy.cancel(-body * gosper_term(body, symbol)), symbol)))
 
 
 def zeros(term: Term, x: Term, *, signed: tuple[Term, ...]) -> list[Term]:

@@ -5,18 +5,20 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from ada_verify.kernel.sorts import REAL
-from ada_verify.kernel.terms import Term, fresh, head_unfolded
+from ada_verify.kernel.terms import Term, fresh, head_unfolded, subterms
 from ada_verify.notation.reading.constructs import (
     applied,
     binomial,
     factorial,
     integral_of,
     product_between,
+    series_from,
     sum_between,
 )
 from ada_verify.proofs.search.terms import parts
@@ -30,6 +32,8 @@ BITS = 384
 MOST_TERMS = 400
 # A sum whose terms depend on the point must be added up again at each point, so its limit is lower.
 _MOST_TERMS_AT_A_POINT = 41
+# A series is estimated from 2 to this power of its terms, or to the second if they depend on the point.
+_DOUBLINGS, _DOUBLINGS_AT_A_POINT = 9, 5
 _NAN = arb("nan")
 # A ball with a smaller radius than this is taken to be an exact value that rounding has blurred.
 _NEGLIGIBLE = arb(2) ** -150
@@ -155,11 +159,18 @@ def _construct(term: Term) -> Callable[[Point], Ball]:
     head, arguments = applied(term)
     if head in (sum_between, product_between):
         return _total(sum if head == sum_between else math.prod, *arguments)
+    if head == series_from:
+        return _series(*arguments)
     if head in (factorial, binomial):
         operation, operands = _factorial if head == factorial else _binomial, list(map(evaluator, arguments))
         return lambda point: operation(*(operand(point) for operand in operands))
     body = head_unfolded(term)
     return (lambda _: _NAN) if body is None or head == integral_of else evaluator(body)
+
+
+def is_estimated(term: Term) -> bool:
+    """Whether its value has an estimate of a series in it, whose ball need not hold the true value."""
+    return any(part == series_from for part in subterms(term))
 
 
 def _whole(value: Ball, most: float = 1e15) -> int | None:
@@ -196,6 +207,37 @@ def _total(fold: Callable[..., Any], f: Term, low: Term, high: Term) -> Callable
         return known[first, last]
 
     return total
+
+
+def _series(f: Term, low: Term) -> Callable[[Point], Ball]:
+    """An estimate from the partial sums, which only guides the search. It is NaN if they do not settle."""
+    i = fresh("_i", REAL, f)
+    summand, start = evaluator(f(i)), evaluator(low)
+    doublings = _DOUBLINGS_AT_A_POINT if f.free or low.free else _DOUBLINGS
+
+    def estimate(point: Point) -> Ball:
+        if (first := _whole(start(point))) is None:
+            return _NAN
+        sums = list(accumulate(summand({**point, i.label: arb(first + j)}) for j in range(2**doublings)))
+        return _extrapolated([sums[2**k - 1] for k in range(doublings - 4, doublings + 1)])
+
+    if f.free or low.free:
+        return estimate
+    once = cache(lambda: estimate({}))
+    return lambda _: once()
+
+
+def _extrapolated(sums: list[Ball]) -> Ball:
+    """The limit of sums of twice as many terms each, by Aitken's method. Its radius is a guess."""
+    gains = [later - earlier for earlier, later in pairwise(sums)]
+    if abs(gains[-1]) < _NEGLIGIBLE * abs(sums[-1]) or 100 * abs(gains[-1]) < abs(gains[-2]):
+        return sums[-1] + arb(0, abs(gains[-1]).upper())
+    if not abs(gains[-1]) < 0.95 * abs(gains[-2]):
+        return _NAN
+    better = [total + b * b / (a - b) for total, (a, b) in zip(sums[2:], pairwise(gains), strict=True)]
+    if len(better) > 2 and (best := _extrapolated(better)).is_finite():
+        return best
+    return better[-1] + arb(0, abs(better[-1] - (better[-2] if len(better) > 1 else sums[-1])).upper())
 
 
 def value(closed: Term) -> Ball:

@@ -30,6 +30,12 @@ from ada_verify.proofs.search.tactics.integers import by_integers, by_rounding
 from ada_verify.proofs.search.tactics.inverses import by_inverting
 from ada_verify.proofs.search.tactics.limits import by_limit
 from ada_verify.proofs.search.tactics.piecewise import by_alternatives, by_pieces, by_substitution
+from ada_verify.proofs.search.tactics.series_bounds import (
+    by_comparison_test,
+    by_series_bounds,
+    series_in,
+    series_to_converge,
+)
 from ada_verify.proofs.search.tactics.signs import by_factoring
 from ada_verify.proofs.search.tactics.sum_bounds import by_integral_test, by_tail_bounds
 from ada_verify.proofs.search.tactics.tangents import by_tangent, may_be_an_optimum
@@ -99,9 +105,11 @@ def plan(goal: Goal, failures: int) -> tuple[Proof | None, list[tuple[float, Tac
     if is_about_sequences(goal):
         proof = None if failures else sequences.simplification(goal)
         return proof, [] if proof else _FOR_SEQUENCES
+    if series_to_converge(goal.claim) is not None:
+        return None, [(0, by_comparison_test)]
     if not is_elementary(goal.claim):
         proof = None if failures else constructs.simplification(goal)
-        return proof, [] if proof else _FOR_CONSTRUCTS
+        return proof, [] if proof else [(0, by_series_bounds)] * bool(series_in(goal.claim)) + _FOR_CONSTRUCTS
     proofs = (
         simplify(goal) for simplify in (_SIMPLIFICATIONS if goal.samples.points else _SIMPLIFICATIONS[:3])
     )

@@ -10,7 +10,7 @@ from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import all_of, ceil, equal, floor, integer, larger, smaller
 from ada_verify.kernel.terms import Term, as_term, substitute, variable
 from ada_verify.notation import sentence, text
-from ada_verify.notation.reading.constructs import applied, product_between, sum_between
+from ada_verify.notation.reading.constructs import applied, product_between, series_from, sum_between
 from ada_verify.proofs.outline import Math, Outline, Step
 from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search import numeric
@@ -96,7 +96,7 @@ def closed_form(expression: Term, goal: Goal) -> Term:
     form = explicit.of(expression)
     for reason in (*explicit.obstacles, *explicit.failures):
         raise ProofError(reason)
-    for term in (term for term in constructs_in(form) if applied(term)[0] == product_between):
+    for term in (term for term in constructs_in(form) if applied(term)[0] in (product_between, series_from)):
         raise ProofError(f"no closed form was found for {text(term)}")
     for term in (term for term in constructs_in(form) if applied(term)[0] == sum_between):
         try:

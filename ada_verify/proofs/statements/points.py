@@ -19,7 +19,7 @@ from ada_verify.proofs.search.closed_forms.explicit import Explicit, has_value
 from ada_verify.proofs.search.counterexamples import CounterexampleSearch, Witness
 from ada_verify.proofs.search.goals import Goal
 from ada_verify.proofs.search.normal_form import normal_form
-from ada_verify.proofs.search.numeric import Point
+from ada_verify.proofs.search.numeric import Point, is_estimated
 from ada_verify.proofs.search.sequences.letters import entailed
 from ada_verify.proofs.search.sequences.short_lists import ShortLists, proved_at, short_lists
 from ada_verify.proofs.search.sequences.totals import totals_in
@@ -73,6 +73,8 @@ class StatementPoints:
 
     def drawn(self, round_: int) -> Iterator[UncheckedPoint]:
         found = chain(self._search.witnesses(self._drawn(round_)), () if round_ else self._search.ties())
+        if not self._form.proposition.free and is_estimated(self._form.proposition):
+            found = chain(found, [Witness()])  # The estimate may be too rough to show that the claim fails.
         return (UncheckedPoint(values, self) for values in found)
 
     def sought(self, round_: int, descents: int) -> Iterator[UncheckedPoint]:
@@ -135,8 +137,9 @@ class StatementPoints:
                     gap = numeric.value(normal_form(slack(closed), Goal(closed).samples).right)
             if gap < 0 or (gap > 0 and comparison.op == "eq"):
                 larger, smaller = (left, right) if gap < 0 else (right, left)
-                return f"there {text(larger)} exceeds {text(smaller)} by {abs(gap).str(3, radius=False)}"
-            if comparison.op == "lt" and gap.contains(0):
+                margin = f" by {abs(gap).str(3, radius=False)}" if not is_estimated(closed) else ""
+                return f"there {text(larger)} exceeds {text(smaller)}{margin}"
+            if comparison.op == "lt" and gap.contains(0) and not is_estimated(closed):
                 return f"there {text(left)} and {text(right)} are equal"
         return ""
 

@@ -20,6 +20,7 @@ CHECKS = {
     "enclosure": Check(numbers.check_enclosure, 400),
     "mean value": Check(calculus.check_mean_value, 250),
     "fundamental theorem": Check(calculus.check_fundamental_theorem, 400),
+    "telescoping series": Check(calculus.check_telescoping_series, 300),
     "pointwise": Check(means.check_pointwise, 100),
     "change of order": Check(means.check_change_of_order, 40),
     "bounded": Check(means.check_bounded, 200),

@@ -1,4 +1,4 @@
-"""The mean value theorem, and the limits in the fundamental theorem of calculus."""
+"""The mean value theorem, and the limits in the fundamental theorem of calculus and in series."""
 
 from contextlib import suppress
 from fractions import Fraction
@@ -8,10 +8,10 @@ from mpmath_oracle import Oracle, Undecided, compare, inexact, mp
 
 from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.domains import regular
-from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, inside, limit
+from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, inside, limit, telescoping_series
 from ada_verify.kernel.signature import SIGNATURE
 from ada_verify.kernel.sorts import REAL, KernelError
-from ada_verify.kernel.syntax import exp, fn, if_else, log, reals
+from ada_verify.kernel.syntax import exp, fn, if_else, log, phi, reals
 from ada_verify.kernel.terms import as_term, make
 
 x, y = reals("x y")
@@ -107,4 +107,35 @@ def check_rise(F, end, found, guess, oracle):
         return None
     rise, stated = found - fn(x, F)(other), conclusion.args[1].args[1]
     assert oracle(make("eq", stated, rise if high is end else -rise)), (F, end)
+    return theorem
+
+
+def check_telescoping_series(random):
+    """The steps are the terms, from a whole start on, and the stated sum is that of very many of them."""
+    end, op = SignedInfinity.POSITIVE, random.choice([*NUMERIC, "div", "div", "pow"])
+    F = make(op, *(operand(random, end) for _ in SIGNATURE[op][1:]))
+    start = random.choice([Fraction(1), Fraction(2), Fraction(-3), Fraction(5, 2), Fraction(2**53 + 1)])
+    oracle = Oracle(points={REAL: [start + Fraction(1, 2), start + 1, start + 3]}, undefined=number(random))
+    lie = random.choice([None, None, None, -1, 0, 1])
+    try:
+        theorem = telescoping_series(
+            fn(x, F), as_term(start), lambda value: compare(oracle(value)) if lie is None else lie
+        )
+    except KernelError:
+        return None
+    premise, conclusion = theorem.conclusion.args
+    if not oracle(premise):
+        return None
+    assert start.denominator == 1
+    exists, (total, stated) = conclusion.args[0], conclusion.args[1].args
+    assert exists.args == total.args
+    step, weight = total.args[1](x).args
+    assert weight == phi(x)
+    assert oracle(step, x=start - STEP) == 0
+    for whole, part in ((0, 0), (0, 1 - STEP), (2, Fraction(1, 2))):
+        here, following = (fn(x, F)(as_term(start + whole + more)) for more in (0, 1))
+        assert oracle(make("eq", step, here - following), x=start + whole + part), (F, start)
+    far = value_near(end, F, regular(F, x, smooth=True), oracle)
+    first, expected = inexact(oracle(F, x=start)), inexact(oracle(stated))
+    assert abs(first - far - expected) <= 1e-6 * (1 + abs(first) + abs(far)), (F, start)
     return theorem

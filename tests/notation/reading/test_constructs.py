@@ -14,6 +14,7 @@ from ada_verify.proofs.rules.counting_laws import linearly
     "written",
     [
         "sum(i!, i, 1, n) > binomial(n, 2)",
+        "sum(2^(-i), i, n, inf) = sum(2^j, j, -inf, -n) + sum(exp(-k^2), k, -inf, inf)",
         "integral(exp(-x), x, 0, inf) = integral(x^2, x, -inf, a)",
         "2*E[abs(X) for X ~ Exponential(s)] > Pr[Y = 1 for Y ~ Bernoulli(p)]",
         "Renyi(a, Normal(0, 1), Laplace(m, 1)) > TV(Bernoulli(p), Binomial(3, q))",
@@ -46,7 +47,8 @@ def test_the_new_names_are_still_variables(written, meaning):
         ("E[X for X ~ Poisson(r)] > 0", r"Poisson\(...\) is not supported"),
         ("KL(Poisson(a), Poisson(b)) > 0", r"Poisson\(...\) is not supported"),
         ("Var[X for X ~ Normal(0, 1)] > 0", "Var.* is not supported"),
-        ("sum(1/i^2, i, 1, inf) < 2", "infinite sum is not supported"),
+        ("sum(1/i^2, i, inf, 1) < 2", "runs upward"),
+        ("sum(1/i^2, i, 1, -inf) < 2", "runs upward"),
         ("KL(Normal(0, 1), Bernoulli(p)) > 0", "discrete and a continuous"),
         ("sum(i, i, 1, i) > 0", "its own range"),
         ("sum(i, i, 1, 1,000) > 0", "ambiguous"),

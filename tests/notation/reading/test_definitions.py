@@ -20,6 +20,7 @@ OPERATIONS = {
     **{name: getattr(math, name) for name in ("exp", "log", "sqrt")},
     "div": operator.truediv,
     "max": max,
+    "floor": math.floor,
     "pi": lambda: math.pi,
     "not": operator.not_,
     "and": operator.and_,
@@ -73,6 +74,9 @@ def value(written):
         ("binomial(2, 3)", 0),
         ("sum(i^2, i, -2, 3)", 19),
         ("sum(i, i, 3, 3) + sum(i, i, 3, 2) + sum(i, i, 3, -2)", 3),
+        ("sum(max(3 - i, 0)*2^i, i, -1, inf)", 13),
+        ("sum(max(i + 2, 0)*2^i, i, -inf, 1)", 8.5),
+        ("sum(max(2 - abs(i), 0)*2^i, i, -inf, inf)", 4.5),
         ("prod(i + 3, i, -1, 2)", 120),
         ("prod(1/(i - 4), i, 2, 3) + prod(i, i, 3, 2) + prod(i, i, 3, -2)", 2.5),
         ("integral(x^2, x, 1, 3)", 26 / 3),
@@ -109,6 +113,8 @@ def test_the_value(written, expected):
     [
         "sum(i, i, 1/2, 5/2)",
         "sum(i, i, 1, 5/2)",
+        "sum(0, i, 1/2, inf)",
+        "sum(0, i, -inf, 1/2)",
         *(f"prod(i, i, {ends})" for ends in ("1/2, 5/2", "1, 5/2", "1/2, 2")),
         "sum(i, i, 1/2, 2)",
         *(

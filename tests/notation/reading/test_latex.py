@@ -74,6 +74,9 @@ sum(x_(t + 1) - x_t', t, 0, T - 1) = x_T - x_0
 \prod_{i=1}^k (1 - p_i) p_i \ge 1 - c\prod_{i=1}^k i
 prod((1 - p_i)*p_i, i, 1, k) >= 1 - c*prod(i, i, 1, k)
 
+\sum_{i \ge 1} 2^{-i} < \sum_{j \in \mathbb{Z}} e^{-j^2} + \sum_{k=-\infty}^0 2^k
+sum(2^(-i), i, 1, inf) < sum(exp(-j^2), j, -inf, inf) + sum(2^k, k, -inf, 0)
+
 \int_0^\infty xe^{-x}\,dx = \int_{0}^{1} t + 1 \mathrm{d}t
 integral(x*exp(-x), x, 0, inf) = integral(t + 1, t, 0, 1)
 

@@ -71,24 +71,24 @@ def _by_parts(exponent: Exponent, polynomial: dict[int, Term], x: Term, samples:
             left[k - 1] -= b * found[k - 1]
             left[k - 2] -= (k - 1) * found[k - 1]
         if canonical(left[0]) == ZERO:
-            return _damped(exponent, found, x)
+            return damped(exponent, found, x)
         if curvature > 0:
             raise GrowingIntegrand("its antiderivative needs erfi, which is not supported")
         spread = normal_form(sqrt(-1 / (2 * a)), samples).right
         area = canonical(left[0]) * exp(canonical(-(b**2) / (4 * a))) * spread * sqrt(2 * PI)
-        return _damped(exponent, found, x) + area * Phi((x + canonical(b / (2 * a))) / spread)
+        return damped(exponent, found, x) + area * Phi((x + canonical(b / (2 * a))) / spread)
     if not clear_sign(b, samples):
         return reduce(add, (c / (k + 1) * x ** (k + 1) for k, c in polynomial.items()))
     for k in reversed(range(len(left))):
         found[k] = canonical((left[k] - (k + 1) * found.get(k + 1, ZERO)) / b)
-    return _damped(exponent, found, x)
+    return damped(exponent, found, x)
 
 
 class GrowingIntegrand(ProofError):
     """The integrand grows like exp(x^2), so it has no elementary antiderivative and diverges at infinity."""
 
 
-def _damped(exponent: Exponent, polynomial: dict[int, Term], y: Term) -> Term:
+def damped(exponent: Exponent, polynomial: dict[int, Term], y: Term) -> Term:
     """The product, as a sum of terms y^k exp(y rate), whose limits the kernel knows."""
     rate = exponent.linear if exponent.quadratic == ZERO else exponent.quadratic * y + exponent.linear
     growth = {k: y**k if rate == ZERO else y**k * exp(y * rate) for k in polynomial}
@@ -110,7 +110,7 @@ def forms(antiderivative: Term, x: Term, samples: Samples) -> Iterator[Term]:
         for inverse in (root for root in roots(y - _Y, x) if points.vanishes(x - root)):
             with suppress(KernelError):
                 groups, rest = exponential_polynomial(replace(plain, {y: _Y, x: inverse}), _Y, points)
-                yield reduce(add, (_damped(*group, y) for group in groups.items()), replace(rest, {_Y: y}))
+                yield reduce(add, (damped(*group, y) for group in groups.items()), replace(rest, {_Y: y}))
     from ada_verify.proofs.rules import sympy_bridge
 
     with suppress(KernelError):

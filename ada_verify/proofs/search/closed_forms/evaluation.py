@@ -14,6 +14,7 @@ from ada_verify.notation.reading.constructs import (
     applied,
     integral_of,
     product_between,
+    series_from,
     sum_between,
 )
 from ada_verify.proofs.rules.counting_laws import definition, linearly, sum_empty
@@ -21,6 +22,7 @@ from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.closed_forms import summation
 from ada_verify.proofs.search.closed_forms.expansions import tidying
 from ada_verify.proofs.search.closed_forms.integration import integration
+from ada_verify.proofs.search.closed_forms.series import InfiniteSum
 from ada_verify.proofs.search.closed_forms.summation import COUNTED, FiniteSum
 from ada_verify.proofs.search.equations import Equation, unchanged
 from ada_verify.proofs.search.goals import Goal, NoValue, Proof, Undetermined, detach, routine
@@ -126,11 +128,13 @@ class Evaluation:
         head, _ = applied(term)
         if head.op != "defined":
             return unchanged(term)
-        if head not in (integral_of, *COUNTED):
+        if head not in (integral_of, series_from, *COUNTED):
             return Equation.by_law(term, definition(term).conclusion.args[1], lambda: definition(term)).then(
                 self.of
             )
         try:
+            if head == series_from:
+                return self.infinite_series(term).closed_form()
             return self._integral(term) if head == integral_of else self._counted(term)
         except (Undetermined, NoValue):
             raise
@@ -167,12 +171,16 @@ class Evaluation:
             closed = summation.telescoped(series, points)
         return closed or unchanged(term)
 
+    def infinite_series(self, term: Term) -> InfiniteSum:
+        self._require(integer(term.args[1]))
+        return InfiniteSum.of(term, connected(self.given, term), _simplified)
+
     def series(self, term: Term) -> FiniteSum:
-        return FiniteSum.of(
-            term,
-            connected(self.given, term),
-            lambda summand, given: Evaluation(given, is_lenient=True).of(summand).right,
-        )
+        return FiniteSum.of(term, connected(self.given, term), _simplified)
+
+
+def _simplified(summand: Term, given: tuple[Term, ...]) -> Term:
+    return Evaluation(given, is_lenient=True).of(summand).right
 
 
 _evaluated = cache(Evaluation._by_form)

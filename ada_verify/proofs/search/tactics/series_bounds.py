@@ -1,0 +1,265 @@
+"""A series with no closed form: add up its first terms, and put the rest between two that telescope."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import islice, pairwise, product
+from math import ceil, floor
+from operator import add
+from typing import NamedTuple
+
+from flint import arb
+
+from ada_verify.kernel import syntax
+from ada_verify.kernel.calculus import derivative, mean_value
+from ada_verify.kernel.sorts import REAL, KernelError
+from ada_verify.kernel.syntax import between, fn, implies, integer
+from ada_verify.kernel.terms import Term, as_term, fresh
+from ada_verify.kernel.theorem import assume, discharge, generalise, instantiate, modus_ponens, remark
+from ada_verify.notation import sentence
+from ada_verify.notation.reading.constructs import applied, series_from
+from ada_verify.proofs.rules.counting_laws import from_start
+from ada_verify.proofs.rules.logic import both, conjuncts, eliminate, property_of, where
+from ada_verify.proofs.rules.series_laws import converges, series_between, series_next
+from ada_verify.proofs.search import numeric
+from ada_verify.proofs.search.closed_forms.evaluation import Evaluation
+from ada_verify.proofs.search.closed_forms.expansions import tidied
+from ada_verify.proofs.search.closed_forms.series import InfiniteSum, sum_in
+from ada_verify.proofs.search.closed_forms.summation import whole_constant
+from ada_verify.proofs.search.goals import (
+    Attempt,
+    Goal,
+    Proof,
+    aside,
+    cut_conditions,
+    deduce,
+    detach,
+    linearly,
+    routine,
+)
+from ada_verify.proofs.search.polynomials import canonical, constant
+from ada_verify.proofs.search.tactics.decide import is_algebraic
+from ada_verify.proofs.search.terms import (
+    ZERO,
+    compare,
+    conditions,
+    constructs_in,
+    is_elementary,
+    replace,
+    unused_variable,
+)
+
+# The terms before each of these indices are added up in turn, until the bounds are close enough.
+_CUTS = (0, 1, 2, 4, 8, 16, 32, 64)
+# A series with variables is cut no later than this, since its first terms stay in the goal.
+_LAST_CUT_WITH_VARIABLES = 2
+# At most this many pairs of bounds are offered to the search.
+_MOST_TRIED = 3
+# The bounds on a series without variables are rounded outward to this many significant digits.
+_DIGITS = 15
+# The power at which the terms fall is read off at this index.
+_FAR = arb(2) ** 120
+
+
+class _Enclosure(NamedTuple):
+    """From the last of `indices` on, each term lies between the differences of `lower` and of `upper`."""
+
+    series: InfiniteSum
+    indices: tuple[Term, ...]
+    lower: Term
+    upper: Term
+
+    def exact_bound(self, F: Term) -> Term:
+        rest = sum_in(self.series.telescoping(F, self.indices[-1]))
+        return reduce(add, map(self.series.f, self.indices[:-1]), rest)
+
+    def bounds(self) -> tuple[Term, Term]:
+        low, high = map(self.exact_bound, (self.lower, self.upper))
+        if self.series.term.free:
+            return tidied(low, self.series.parameters), tidied(high, self.series.parameters)
+        return _rounded(low, -1), _rounded(high, 1)
+
+    def proof(self, goal: Goal) -> Proof:
+        """Prove that the series converges, and lies between the exact bounds."""
+        series, cut = self.series, self.indices[-1]
+        low, high = (series.telescoping(F, cut) for F in (self.lower, self.upper))
+        g, h = map(series.differences, (self.lower, self.upper))
+        rule = where(series_between(), f=series.f, g=g, h=h, a=cut, low=sum_in(low), high=sum_in(high))
+        for each in (low, high):
+            rule = modus_ponens(rule, (yield from detach(goal, each)))
+        within = from_start(cut, series.i)
+        inner = Goal(within, (*goal.given, *conditions(within)))
+        sides = both(
+            (yield from _compared(inner, series, self.lower, -1)),
+            (yield from _compared(inner, series, self.upper, 1)),
+        )
+        each_term = generalise(series.i, discharge(within, cut_conditions(sides, assume(within))))
+        facts = [modus_ponens(rule, both((yield from routine(goal, integer(cut))), each_term))]
+        for index, following in pairwise(self.indices):
+            step = where(series_next(), f=series.f, a=index, c=following)
+            facts.append(modus_ponens(step, (yield from routine(goal, step.conclusion.args[0]))))
+        inside = between(self.exact_bound(self.lower), series.term, self.exact_bound(self.upper))
+        return aside(linearly(converges(series.f, series.start) & inside, *facts))
+
+    def in_words(self) -> str:
+        series, cut = self.series, self.indices[-1]
+        shown = (tidied(F, series.indices_from(cut)) for F in (self.lower, self.upper))
+        template = "from {} = {} on, each term lies between the falls of {} and of {} from {} to {}"
+        return sentence(template, series.i, cut, *shown, series.i, series.i + 1)
+
+
+def _compared(goal: Goal, series: InfiniteSum, F: Term, side: int) -> Proof:
+    """Prove that term i is at most F(i) - F(i + 1), or at least that if `side` is -1.
+
+    In the integral test that difference is a nearby value of the summand, by the mean value theorem.
+    """
+    i = series.i
+    claim = compare(series.f(i), series.differences(F)(i), strict=False, direction=side)
+    if F not in _by_integral_test(series) or is_algebraic(F):
+        return (yield goal.needs(claim))
+    somewhere = yield from detach(goal, mean_value(fn(i, F), i, i + 1))
+    y = fresh("y", REAL, claim, *goal.given)
+    found, slope = property_of(somewhere, y), fn(i, derivative(F, i))(y)
+    nearby = compare(series.f(i), -slope, strict=False, direction=side)
+    monotone = yield goal.needs(implies(found.args[0], nearby))
+    shown = deduce(implies(found, claim), monotone, about=[series.f(i), slope, F, fn(i, F)(i + 1)])
+    return eliminate(somewhere, y, shown)
+
+
+def _rounded(bound: Term, side: int) -> Term:
+    """A decimal just beyond the bound on this side. A short fraction may be tight, so it is kept."""
+    value, exact = numeric.value(bound), constant(tidied(bound, Goal(bound).samples))
+    if exact is not None and exact.denominator < 10**_DIGITS:
+        return as_term(exact)
+    if not (numeric.is_ordinary(value) and abs(value) > 1e-300):
+        return bound
+    unit = Fraction(10) ** (floor(float(abs(value).log() / arb(10).log())) + 1 - _DIGITS)
+    return as_term(((ceil if side > 0 else floor)(numeric.fraction(value) / unit) + side) * unit)
+
+
+@cache
+def _candidates(series: InfiniteSum) -> list[Term]:
+    """Functions F with a finite limit whose differences may bound the terms. The plainest come first."""
+    i, term = series.i, series.summand
+    if not is_elementary(term):
+        return []
+    found = [ZERO, *_with_limits(series, [2 * term, *_by_leading_power(series)]), *_by_integral_test(series)]
+    if series.area is not None:
+        found += _with_limits(series, [series.area + term / 2, fn(i, series.area)(i - Fraction(1, 2))])
+    return found
+
+
+@cache
+def _by_integral_test(series: InfiniteSum) -> list[Term]:
+    area = series.area
+    return [] if area is None else _with_limits(series, [area, fn(series.i, area)(series.i - 1)])
+
+
+def _with_limits(series: InfiniteSum, guesses: list[Term]) -> list[Term]:
+    found = []
+    for guess in guesses:
+        with suppress(KernelError):
+            form, end = series.with_limit(guess)
+            found += [form] * isinstance(end, Term)
+    return found
+
+
+def _by_leading_power(series: InfiniteSum) -> list[Term]:
+    """If the terms fall like c/i^p, multiples of the integral of that from near i on."""
+    if series.f.free:
+        return []
+    near, far = (numeric.evaluator(series.summand)({series.i.label: at}) for at in (_FAR, 2 * _FAR))
+    power = numeric.simple_fraction((near / far).log() / arb(2).log(), 1e-12)
+    if power is None or power <= 1:
+        return []
+    scale = numeric.simple_fraction(near * _FAR ** numeric.ball(power), 1e-12)
+    shapes = [(2, 0), (1, 1), (1, 0), (1, -1)] if scale else []
+    return [times * (scale or 0) / (power - 1) / (series.i + shift) ** (power - 1) for times, shift in shapes]
+
+
+@cache
+def _enclosures(series: InfiniteSum, cut: int) -> list[_Enclosure]:
+    """The enclosures from the first candidate, from the first two, and so on. Later ones are tighter."""
+    first = whole_constant(series.start)
+    count = cut if first is None or abs(first) > _CUTS[-1] else max(cut - first, 0)
+    indices = (series.start, *(canonical(series.start + j + 1) for j in range(count)))
+    points, sides, found = series.indices_from(indices[-1]), dict[int, Term](), []
+    for F in _candidates(series):
+        fall = series.differences(F)(series.i)
+        if series.parameters.defines(fn(series.i, F)(indices[-1])):
+            sides |= {side: F for side in (-1, 1) if points.allow(side * series.summand <= side * fall)}
+        found += [_Enclosure(series, indices, sides[-1], sides[1])] if len(sides) == 2 else []
+    return list(dict.fromkeys(found))
+
+
+def _cuts(*series: InfiniteSum) -> list[int]:
+    return [cut for cut in _CUTS if cut <= _LAST_CUT_WITH_VARIABLES or not any(s.term.free for s in series)]
+
+
+def series_in(claim: Term) -> list[Term]:
+    return [term for term in constructs_in(claim) if applied(term)[0] == series_from]
+
+
+def series_to_converge(claim: Term) -> Term | None:
+    """The series, if the claim says that one converges."""
+    if claim.op != "integrable" or claim.args[1].sort.args[0] != REAL:
+        return None
+    x = fresh("i", REAL, claim)
+    match claim.args[1](x):
+        case Term("div", (Term("if", (Term("le", (start, _)), body, _)), _)) if not start.mentions(x):
+            f = fn(x, replace(body, {syntax.floor(x): x}))
+            return series_from(f, start) if converges(f, start) == claim else None
+    return None
+
+
+def by_comparison_test(goal: Goal) -> Iterator[Attempt]:
+    if (term := series_to_converge(goal.claim)) is None:
+        return
+    series = Evaluation(goal.given).infinite_series(term)
+    if series.exact is not None:
+        yield Attempt(0, _first_part(series.summed(goal, series.exact)))
+        return
+    found = (each for cut in _CUTS for each in _enclosures(series, cut)[:1])
+    for cost, enclosure in enumerate(islice(found, _MOST_TRIED)):
+        yield Attempt(cost, _first_part(enclosure.proof(goal)))
+
+
+def _first_part(proof: Proof) -> Proof:
+    return conjuncts((yield from proof))[0]
+
+
+def by_series_bounds(goal: Goal) -> Iterator[Attempt]:
+    series = [Evaluation(goal.given).infinite_series(term) for term in series_in(goal.claim)]
+    choices = (
+        [each[min(rank, len(each) - 1)] for each in found]
+        for found in ([_enclosures(each, cut) for each in series] for cut in _cuts(*series))
+        for rank in range(max(map(len, found)) if all(found) else 0)
+    )
+    for cost, enclosures in enumerate(islice((c for c in choices if _suffice(goal, c)), _MOST_TRIED)):
+        yield Attempt(cost, _from_enclosures(goal, enclosures))
+
+
+def _suffice(goal: Goal, enclosures: list[_Enclosure]) -> bool:
+    """Whether the claim seems to hold with each series at either of its bounds, and halfway between them."""
+    terms = [each.series.term for each in enclosures]
+    values = [(low, high, (low + high) / 2) for low, high in map(_Enclosure.bounds, enclosures)]
+    corners = (dict(zip(terms, corner, strict=True)) for corner in product(*values))
+    return all(goal.samples.allow(replace(goal.claim, corner)) for corner in corners)
+
+
+def _from_enclosures(goal: Goal, enclosures: list[_Enclosure]) -> Proof:
+    """Prove the goal for any values between the bounds, and then put the series for those values."""
+    letters, ranges, facts = dict[Term, Term](), list[Term](), []
+    for each in enclosures:
+        term, (low, high) = each.series.term, each.bounds()
+        exact = yield from each.proof(goal)
+        below = yield goal.needs(low <= each.exact_bound(each.lower))
+        above = yield goal.needs(each.exact_bound(each.upper) <= high)
+        shown = linearly(between(low, term, high), exact, aside(below), aside(above))
+        facts.append(remark(shown, each.in_words()))
+        letters[term] = letter = unused_variable("SUVW", [goal.claim, *goal.given, *letters.values()])
+        ranges += [low <= letter, letter <= high]
+    general = aside((yield goal.needs(replace(goal.claim, letters), *ranges)))
+    proved = cut_conditions(instantiate(general, {letter: term for term, letter in letters.items()}), *facts)
+    return remark(proved, "from these bounds")

@@ -64,6 +64,7 @@ def twins(line, *marks):
         twins("E[E[abs(X - Y) for Y ~ Uniform(0, 1)] for X ~ Uniform(0, 1)] = {1/3|0.3333}", slow),
         twins("integral(1/(x*(x + 1)), x, 1, inf) <= {log(2)|0.6931}", slow),
         twins("integral(log(x), x, 0, 1) = {-1|1}", slow),
+        twins("integral(5*phi(5*log(20*x)), x, 0, 300) <= {0.0511|1e-8}", slow),
         twins("TV(Exponential(1), Exponential(2)) {<=|<} 1/4", slow),
         twins("KL(Uniform(0, 1), Uniform(0, a)) = log({a|1/a}); a >= 1", slow),
         twins("sum(1/i^3, i, 1, n) <= {1.25|1.2}; n >= 1; int n", slow),

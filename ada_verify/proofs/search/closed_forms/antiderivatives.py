@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import reduce
 from operator import add
 
+from ada_verify.kernel.calculus import derivative
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import PI, Phi, exp, log, sqrt
 from ada_verify.kernel.terms import Term, variable
@@ -52,6 +53,8 @@ def antiderivative(integrand: Term, x: Term, samples: Samples) -> Term:
     groups, rest = exponential_polynomial(integrand, x, samples)
     if rest == ZERO:
         return reduce(add, [_by_parts(*group, x, samples) for group in groups.items()] or [ZERO])
+    if (in_logs := _by_logarithm(integrand, x, samples)) is not None:
+        return in_logs
     from ada_verify.proofs.rules import sympy_bridge
 
     found = sympy_bridge.antiderivative(integrand, x, signed=signed_variables(integrand + x, samples))
@@ -60,6 +63,22 @@ def antiderivative(integrand: Term, x: Term, samples: Samples) -> Term:
         part for part in parts(found) if part.op == "log" and samples.sign(part.args[0]).direction < 0
     ]
     return replace(found, {part: log(-part.args[0]) for part in negative})
+
+
+def _by_logarithm(integrand: Term, x: Term, samples: Samples) -> Term | None:
+    """The antiderivative of a log-normal density or the like, by substituting for the log in its exponent."""
+    inner = (each for part in parts(integrand) if part.op == "exp" for each in parts(part))
+    for y in (part for part in inner if part.op == "log" and part.mentions(x)):
+        points = samples.with_variable(_Y, y)
+        for inverse in (root for root in roots(y - _Y, x) if points.vanishes(x - root)):
+            with suppress(KernelError):
+                in_y = replace(integrand, {y: _Y, x: inverse}) * derivative(inverse, _Y)
+                groups, rest = exponential_polynomial(in_y, _Y, points)
+                if rest == ZERO and any(exponent.quadratic != ZERO for exponent in groups):
+                    return replace(
+                        reduce(add, (_by_parts(*each, _Y, points) for each in groups.items())), {_Y: y}
+                    )
+    return None
 
 
 def _by_parts(exponent: Exponent, polynomial: dict[int, Term], x: Term, samples: Samples) -> Term:

@@ -244,6 +244,14 @@ def value(closed: Term) -> Ball:
     return evaluator(closed)({})
 
 
+def decimal_beside(near: Ball, side: int, digits: int) -> Fraction | None:
+    """A number with this many significant digits, just above the value or, if `side` is -1, just below it."""
+    if not (is_ordinary(near) and abs(near) > 1e-300):
+        return None
+    unit = Fraction(10) ** (math.floor(float(abs(near).log() / arb(10).log())) + 1 - digits)
+    return Fraction((round(fraction(near) / unit) + side) * unit)
+
+
 def simple_fraction(near: Ball, tolerance: float = 1e-25) -> Fraction | None:
     """A fraction with few digits that the value seems to be."""
     if not is_ordinary(near):

@@ -1,6 +1,7 @@
 """`prove` and `derive`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.kernel.terms import variable
@@ -44,6 +45,7 @@ def derive(
 
     An optimum is proved to be global and attained. `given`, `integer` and `timeout` are as in `prove`.
     The result has the `value` of the `expression` and, with `minimise` or `maximise`, where it is `at`.
+    An optimum with no closed form has an `enclosure` instead of a `value`.
 
     >>> derive("a/s + b*s", minimise="s", given="s > 0, a > 0, b > 0").value
     '2*sqrt(a*b)'
@@ -52,7 +54,8 @@ def derive(
         raise InputError("give minimise or maximise, not both")
     problem = Problem(read_statement(expression, given, integer, kind="number"), timeout)
     over = maximise if minimise is None else minimise
-    return judge_derivation(derivation_of(problem, over, 1 if minimise is None else -1))
+    derivation = derivation_of(problem, over, 1 if minimise is None else -1)
+    return judge_derivation(replace(derivation, needs_a_formula=False))
 
 
 def derivation_of(problem: Problem, over: str | None, direction: int) -> Derivation:

@@ -33,6 +33,20 @@ def derivation_claim(derivation: Derivation, value: Term, at: Term | None) -> Pr
     return replace(problem, statement=Statement(given, claim))
 
 
+def enclosure_claim(derivation: Derivation, low: Term, high: Term, at: Term) -> Problem:
+    """That `at` is allowed and reaches one end of [low, high], and that no allowed point passes the other."""
+    problem, x = derivation.problem, derivation.over
+    given, expression = problem.statement.given, problem.statement.conclusion
+    if x is None or low.free or high.free or at.free:
+        raise KernelError("an enclosure has numbers for its ends and its point")
+    allowed = [substitute(condition, {x: at}) for condition in given if condition.mentions(x)]
+    there = substitute(expression, {x: at})
+    ends = (
+        (there <= high, low <= expression) if derivation.direction < 0 else (low <= there, expression <= high)
+    )
+    return replace(problem, statement=Statement(given, all_of(*allowed, *ends)))
+
+
 def proved(
     problem: Problem,
     proof: Theorem,

@@ -36,6 +36,7 @@ from ada_verify.proofs.search.terms import (
     variables,
 )
 from ada_verify.proofs.statements.claims import derivation_claim
+from ada_verify.proofs.statements.enclosures import enclosed_optimum
 from ada_verify.proofs.statements.judge import results as judged
 from ada_verify.proofs.statements.result import Derivation, DeriveResult, bare, derived
 
@@ -50,6 +51,8 @@ def results(derivation: Derivation, rounds: int | None = None) -> Iterator[Deriv
         claim = derivation_claim(derivation, value, at)
     except KernelError as failure:
         yield derived(derivation, bare(problem, "undecided", str(failure)))
+        if not derivation.needs_a_formula:
+            yield from enclosed_optimum(derivation, goal, rounds)
         return
     for result in judged(claim, rounds):
         if result.verdict == "proved":

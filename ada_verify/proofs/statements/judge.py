@@ -134,6 +134,10 @@ class Judge:
         self._points = PointSources(self._statement)
         self._use([self._lemma(use) for use in problem.lemmas])
 
+    def knowing(self, lemma: Proved) -> "Judge":
+        self._use([*self._lemmas, lemma])
+        return self
+
     def _use(self, lemmas: list[Proved]) -> None:
         """A lemma about sequences is not matched to goals, but becomes a premise of the whole statement."""
         self._lemmas = lemmas

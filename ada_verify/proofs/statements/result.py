@@ -171,11 +171,15 @@ class ProveResult:
 
 @dataclass(frozen=True)
 class Derivation:
-    """To find the closed form of the statement's number, or with `direction` -1 or 1 its optimum."""
+    """To find the closed form of the statement's number, or with `direction` -1 or 1 its optimum.
+
+    It `needs_a_formula` if its name may stand in other formulas, so that an enclosure would not do.
+    """
 
     problem: Problem
     direction: int = 0
     over: Term | None = None
+    needs_a_formula: bool = True
 
     @property
     def subject(self) -> str:
@@ -212,6 +216,8 @@ class DeriveResult(ProveResult):
 
     Both are written as `prove` reads them, and are None unless the verdict is "proved". `found` has them as
     terms. `noise` is the distribution, if this is one of a mechanism's results.
+    An optimum with no closed form has no `value`, but an `enclosure`: a lower and an upper bound, which also
+    hold the expression's value at `at`.
     """
 
     subject: str = ""
@@ -219,6 +225,7 @@ class DeriveResult(ProveResult):
     at: str | None = None
     found: ProvedValue | None = field(default=None, repr=False)
     noise: str = ""
+    enclosure: tuple[str, str] | None = None
 
     @property
     def latex(self) -> str | None:
@@ -238,13 +245,18 @@ class DeriveResult(ProveResult):
     @property
     def _typeset_headline(self) -> str:
         if self.found is None:
-            return code(self.subject)
+            return code(self._headline if self.enclosure else self.subject)
         if self.found.at is None:
             return super()._typeset_headline
         return f"{code(self.subject)} is ${self.latex}$, at ${latex(self.found.at)}$"
 
     def to_json(self) -> dict[str, Any]:
-        return {**super().to_json(), "value": self.value, "at": self.at}
+        return {
+            **super().to_json(),
+            "value": self.value,
+            "at": self.at,
+            "enclosure": self.enclosure and list(self.enclosure),
+        }
 
     @property
     def as_read(self) -> tuple[str, tuple[str, ...]]:
@@ -257,6 +269,8 @@ class DeriveResult(ProveResult):
 
     @property
     def _headline(self) -> str:
+        if self.enclosure:
+            return f"{self.subject} lies in [{', '.join(self.enclosure)}], as does its value at {self.at}"
         if self.value is None:
             return self.subject
         return (

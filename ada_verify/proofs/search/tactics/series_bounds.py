@@ -5,7 +5,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import islice, pairwise, product
-from math import ceil, floor
 from operator import add
 from typing import NamedTuple
 
@@ -132,10 +131,8 @@ def _rounded(bound: Term, side: int) -> Term:
     value, exact = numeric.value(bound), constant(tidied(bound, Goal(bound).samples))
     if exact is not None and exact.denominator < 10**_DIGITS:
         return as_term(exact)
-    if not (numeric.is_ordinary(value) and abs(value) > 1e-300):
-        return bound
-    unit = Fraction(10) ** (floor(float(abs(value).log() / arb(10).log())) + 1 - _DIGITS)
-    return as_term(((ceil if side > 0 else floor)(numeric.fraction(value) / unit) + side) * unit)
+    beside = numeric.decimal_beside(value, side, _DIGITS)
+    return bound if beside is None else as_term(beside)
 
 
 @cache

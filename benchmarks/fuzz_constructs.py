@@ -153,9 +153,7 @@ def _quantity(random: Random) -> Quantity:
     def end(text: str, x: float) -> float:
         return x if text == "x" else float(text)
 
-    kind = random.choice(
-        ["integral", "integral", "sum", "sum", "series", "series", "E", "P", "KL", "TV", "Renyi"]
-    )
+    kind = random.choice(["integral", "integral", "sum", "sum", "E", "P", "KL", "TV", "Renyi"])
     if kind == "integral":
         f, (low, high) = _compiled(body := product(_FACTORS)), random.choice(_RANGES)
         return Quantity(
@@ -167,15 +165,6 @@ def _quantity(random: Random) -> Quantity:
             f"sum({body}, t, {first}, x)",
             lambda x: float(sum(f(t, x) for t in range(first, int(x) + 1))),
             True,
-        )
-    if kind == "series":
-        f, first = _compiled(body := product(_SERIES_TERMS)), random.choice([0, 1, 1, 2, -1])
-        low, high, halves = random.choice(
-            [(str(first), "inf", [(first, 1)])] * 4
-            + [("-inf", str(first), [(first, -1)]), ("-inf", "inf", [(0, 1), (-1, -1)])]
-        )
-        return Quantity(
-            f"sum({body}, t, {low}, {high})", lambda x: sum(_series(f, x, *half) for half in halves)
         )
     table = _MASSES if random.random() < 0.25 else _WEIGHTS
     laws = []
@@ -219,10 +208,19 @@ def _quantity(random: Random) -> Quantity:
     return Quantity(f"{kind}({f'{order}, ' * (kind == 'Renyi')}{first_name}, {second_name})", divergence)
 
 
-def judged(seed: int) -> tuple[str, str | None]:
+def any_series(random: Random) -> Quantity:
+    body = "*".join(random.choices(_SERIES_TERMS, k=random.choice([1, 1, 2])))
+    f, first = _compiled(body), random.choice([0, 1, 1, 2, -1])
+    upward = str(first), "inf", [(first, 1)]
+    others = ("-inf", str(first), [(first, -1)]), ("-inf", "inf", [(0, 1), (-1, -1)])
+    low, high, halves = random.choice([upward] * 4 + [*others])
+    return Quantity(f"sum({body}, t, {low}, {high})", lambda x: sum(_series(f, x, *half) for half in halves))
+
+
+def judged(seed: int, draw: Callable[[Random], Quantity] = _quantity) -> tuple[str, str | None]:
     """The verdict, and how the check contradicts it if it does."""
     random = Random(seed)
-    quantity = _quantity(random)
+    quantity = draw(random)
     low, high = (random.choice([0, 1, 2]), 9) if quantity.is_whole else random.choice(_PARAMETERS)
     points = [low, (low + high) // 2 if quantity.is_whole else (3 * low + high) / 4, high]
     given = [f"x >= {low}"] if quantity.is_whole else [f"{low} <= x <= {high}"]

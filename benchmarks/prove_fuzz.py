@@ -5,7 +5,7 @@ python benchmarks/prove_fuzz.py [COUNT] [FIRST_SEED]
 The generator keeps its own trees, so the check shares nothing with the parser or the kernel. Most
 statements are made to be nearly true: tight bounds, and identities that hold on part of the line only.
 A third are given in LaTeX. Every second statement comes from another generator: fuzz_constructs.py for
-sums, integrals, means and divergences, or fuzz_sequences.py for sequences and products.
+sums, series, integrals, means and divergences, or fuzz_sequences.py for sequences and products.
 """
 
 import multiprocessing
@@ -293,6 +293,9 @@ def _work(seeds: range, out: Connection) -> None:
 
     sys.setrecursionlimit(10_000)
     for seed in seeds:
+        if seed % 12 == 3:
+            out.send(fuzz_constructs.judged(seed, fuzz_constructs.any_series))
+            continue
         other = fuzz_sequences if seed % 6 == 5 else fuzz_constructs
         out.send(other.judged(seed) if seed % 2 else judged(seed))
 

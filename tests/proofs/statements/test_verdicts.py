@@ -151,6 +151,13 @@ def test_quadrature_contradicts_no_verdict_on_sums_and_integrals():
     assert sum(verdict != "undecided" for verdict, _ in outcomes) > 15
 
 
+@pytest.mark.slow
+def test_mpmath_contradicts_no_verdict_on_series():
+    outcomes = [constructs["judged"](seed, constructs["any_series"]) for seed in range(16)]
+    assert [complaint for _, complaint in outcomes if complaint] == []
+    assert sum(verdict != "undecided" for verdict, _ in outcomes) >= 3
+
+
 def test_quadrature_would_notice_wrong_verdicts(monkeypatch):
     def wrong(derivation, _):
         return [SimpleNamespace(verdict="proved", value="1/7", witness=None)]

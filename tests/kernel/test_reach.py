@@ -271,6 +271,10 @@ class TestCalculus:
         body = if_else(n <= floor(x), F(floor(x)) - F(floor(x) + 1), 0)
         assert conclusion == has_integral(x, body) & equal(integral(x, body), F(n) - abs(y + 0) / n)
 
+    def test_a_telescoping_series_takes_the_limit_at_plus_infinity(self):
+        conclusion = telescoping_series(fn(x, exp(-x)), n, lambda _: 1).conclusion.args[1]
+        assert conclusion.args[1].args[1] == exp(-n) - 0
+
     def test_a_series_keeps_its_own_variable_apart_from_those_of_its_terms_and_its_start(self):
         for F, start in ((fn(y, x), n), (fn(y, n), x)):
             conclusion = telescoping_series(F, start, lambda _: 1).conclusion.args[1]

@@ -41,6 +41,8 @@ def import_from_source() -> None:
     """From now on, this process ignores the cached bytecode of all but installed packages."""
     sys.dont_write_bytecode = True  # It leaves no __pycache__ beside the target either.
     if _UncachedFinder not in sys.meta_path:
+        # Finding these folders imports a module, which must not pass through the finder that needs them.
+        _libraries()
         sys.meta_path.insert(sys.meta_path.index(PathFinder), _UncachedFinder)
 
 

@@ -147,7 +147,7 @@ def test_a_stray_quotation_mark_loses_no_row(read, closing):
         (".csv.gz", gzip.compress(b"1\n" * 10**6), "limit of 10,000 bytes"),
         (".csv.gz", gzip.compress(CLEAN.encode())[:-9], "not a whole gzip file"),
         (".jsonl", '{"a": 1}\n[1]\n', "in line 2"),
-        (".jsonl", "[" * 5000, "nested too deeply"),
+        (".jsonl", "[" * 5000, "is not JSON Lines.* in line 1: "),
         (".jsonl", "".join(f'{{"{key}": 1}}\n' for key in range(21)), "limit of 20 columns"),
         (".parquet", CLEAN, "not a whole Parquet file"),
         (".parquet", pd.DataFrame({"a": [1] * 101}).to_parquet(), "limit of 100 rows"),

@@ -103,7 +103,7 @@ class TestDomainConditions:
             verdict(identity)
 
     def test_a_definition_does_not_hide_a_division_by_zero(self):
-        ratio = define("ratio", [x], x / x)
+        ratio = define("over_itself", [x], x / x)
         with pytest.raises(KernelError):
             verdict(equal(ratio(0), 0), reasons=lambda: [ratio])
         with pytest.raises(KernelError):

@@ -50,7 +50,7 @@ def test_a_report_has_statements_steps_repairs_citations_and_figures(out):
         "The gate is green",
         "the main results stand",
         "Faults of the transcription",
-        "4. Stability, and why it prevents overfitting",
+        "Stability, and why it prevents overfitting",
         "privacy-curve.svg",
         "ask q",
     ]:

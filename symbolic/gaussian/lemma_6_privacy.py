@@ -3,19 +3,17 @@
 from fractions import Fraction
 
 from ada_verify import bounds
-from ada_verify.proofs.language import Claim, Reason, Term, arguments, at, calculate, derivative
-from ada_verify.proofs.language import differentiated, equal, equals, fn, identity, index, log, note, sentence
-from ada_verify.proofs.language import show, sqrt, stationary_point, suppose, theorem, use, where
+from ada_verify.proofs.language import REAL, UNIT, Claim, Reason, at_most, both, calculate, conjuncts, equal
+from ada_verify.proofs.language import equals, exp, expect, fn, for_all, functions, identity, is_ratio, log
+from ada_verify.proofs.language import normal, note, restated, show, sqrt, suppose, theorem, variable
 
-from ..definitions import GAUSSIAN, counting, gaussian_transcript, private, renyi_at_most
+from ..definitions import GAUSSIAN, counting, gaussian_transcript, noisy, private
 from ..information.likelihood import close_from_renyi, epsilon_from_renyi
 from ..information.rounds import rounds_add_renyi
+from ..noise.privacy import at_best_order, noise_is_private
 from ..sources import NOTES
-from ..variables import S, alpha, delta, i, k, n, rho, sigma, u, w, z
-from .lemma_2_kl import on_these_neighbours
-from ..probability.sample_means import sensitivity
-from ..probability.sample_means import neighbour
-from .two_runs import runs_renyi
+from ..variables import a, alpha, b, delta, k, n, r, sigma
+from .two_runs import answer_moment, log_ratio, shift_reweights
 
 _epsilon = bounds.transcript_epsilon.at()
 
@@ -27,56 +25,41 @@ _epsilon = bounds.transcript_epsilon.at()
     example={n: 2, k: 3, sigma: 1, delta: Fraction(1, 2)},
 )
 def lemma_6() -> list[Reason]:
-    runs, divergence, risk = (GAUSSIAN(S), GAUSSIAN(neighbour)), bounds.transcript_kl.at(), log(1 / delta)
-
-    def in_game(term: Term) -> Term:
-        return fn([rho, w], term)(divergence, risk)
-
-    at_order = alpha * rho + w / (alpha - 1)
+    loss, per_round = log_ratio(a, b, sigma, r), 1 / (2 * n**2 * sigma**2)
+    tested = variable("phi", functions(REAL, UNIT))
+    ratio = show(
+        is_ratio(normal(a, sigma), normal(b, sigma), fn(r, exp(loss))),
+        for_all([tested], shift_reweights(s=sigma, v=fn(r, tested(r)))),
+        is_ratio,
+    )
     with suppose(alpha > 1, each=[alpha]) as any_order:
-        with suppose(index(i, n), each=[S, i, z]) as scope:
-            added = runs_renyi(sensitivity(), **on_these_neighbours())
-            renyi = show(
-                renyi_at_most(*runs, alpha, alpha * divergence),
-                added,
-                identity(arguments(added)[-1], alpha * divergence),
-                gaussian_transcript,
-                why="so each answer has a small Renyi divergence of order alpha, and the k rounds add up",
+        with suppose(abs(a - b) <= 1 / n, each=[a, b]) as close_means:
+            finite, value = conjuncts(answer_moment(s=sigma))
+            exact, most = value.conclusion.args[1].args[0], (alpha - 1) * (alpha * per_round)
+            distance = show((a - b) ** 2 / (2 * sigma**2) <= per_round)
+            one_answer = calculate(
+                expect(r, normal(b, sigma), exp(alpha * loss)),
+                equals(exp(exact), value, why="the log ratio is linear in r, so complete the square"),
+                at_most(exp(most), show(exact <= most, distance), why="the means are close"),
+                why="for sample means a and b within 1/n, one answer's likelihood ratio has a small moment",
             )
-            each = scope.close(
-                epsilon_from_renyi(renyi, D=runs[0], Q=runs[1], alpha=alpha, b=alpha * divergence)
-            )
-        privacy = show(
-            private(GAUSSIAN, n, in_game(at_order), delta),
-            each,
-            private,
-            why="so at every order alpha, the transcript is private with this epsilon",
-        )
-
-    # SymPy looks for positive roots, so it solves for u = alpha - 1.
-    slope = differentiated(at_order, alpha)
-    best = 1 + stationary_point(fn(alpha, at_order)(1 + u), u)
+        moments = close_means.close(both(finite, one_answer))
+    privacy = noise_is_private(
+        for_all([a, b], ratio),
+        any_order.close(moments),
+        N=fn(a, normal(a, sigma)),
+        l=fn([a, b, r], loss),
+        c=per_round,
+        why="the k rounds add up, and the best order gives this epsilon",
+    )
+    divergence, risk = bounds.transcript_kl.at(), log(1 / delta)
     note(show(risk > 0), show(divergence > 0))
-    with suppose(rho > 0, w > 0, alone=True) as signs:
-        flat = show(equal(fn(alpha, derivative(at_order, alpha))(best), 0) & equal(fn(alpha, slope)(best), 0))
-        least = show((best > 1) & equal(fn(alpha, at_order)(best), rho + 2 * sqrt(rho * w)))
-    flat, least = (use(where(signs.close(fact), rho=divergence, w=risk)) for fact in (flat, least))
-    root = show(
-        in_game(equal(fn(alpha, slope)(best), 0)),
-        flat,
-        why=sentence(
-            "choose alpha to make that epsilon least. SymPy finds its derivative {}, and the root {}",
-            in_game(slope),
-            in_game(best),
-        ),
+    root = show(equal(2 * sqrt(divergence * risk), _epsilon.args[1]))
+    tidied, goal = (
+        restated(privacy, identity(k * per_round, divergence)),
+        private(GAUSSIAN, n, _epsilon, delta),
     )
-    value = calculate(
-        in_game(fn(alpha, at_order)(best)),
-        equals(in_game(rho + 2 * sqrt(rho * w)), least, root),
-        equals(_epsilon, show(equal(2 * sqrt(divergence * risk), _epsilon.args[1]))),
-        why="the epsilon at that order",
-    )
-    return [use(at(any_order.close(privacy), in_game(best)), least), value]
+    return [show(goal, tidied, root, gaussian_transcript, noisy, why="simplify that epsilon")]
 
 
 LEMMA_6 = Claim(
@@ -91,5 +74,5 @@ LEMMA_6 = Claim(
     r"$\rho = k/(2n^2\sigma^2)$. A small moment makes a large ratio rare, as in Markov's inequality. That "
     r"gives privacy with $\varepsilon = \alpha\rho + \log(1/\delta)/(\alpha - 1)$ at every $\alpha > 1$. "
     "The best alpha gives the stated epsilon.",
-    key_lemmas=[runs_renyi, rounds_add_renyi, close_from_renyi, epsilon_from_renyi],
+    key_lemmas=[noise_is_private, at_best_order, rounds_add_renyi, close_from_renyi, epsilon_from_renyi],
 )

@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from ada_verify.proofs.language import REAL, UNIT, Reason, Term, Theorem, alike, at, at_most, both, calculate
-from ada_verify.proofs.language import conjuncts, equal, equals, exp, expect, fn, for_all, forall, functions
-from ada_verify.proofs.language import has_mean, integrable, is_ratio, laws, log, natural
+from ada_verify.proofs.language import REAL, UNIT, Reason, Term, Theorem, alike, at, equal, exp, expect, fn
+from ada_verify.proofs.language import for_all, forall, functions, has_mean, integrable, is_ratio, laws, log
 from ada_verify.proofs.language import normal, normal_density, show, split, theorem, use, variable
 
-from ..definitions import centre, noisy, renyi_at_most, transcript
+from ..definitions import centre, noisy, transcript
 from ..information.gaussian_kl import shift_kl
 from ..information.likelihood import entropy, log_of
-from ..information.rounds import rounds_add_renyi
 from ..probability.draws import mean_of_constant
 from ..probability.gaussian_integrals import exponential_mean
 from ..probability.normal_sums import density_ratio
@@ -108,29 +106,8 @@ def answers_have_ratio() -> list[Reason]:
 
 centres_are_close = forall(q, abs(centre(q) - other_centre(q)) <= shift)
 real_run, other_run = (transcript(A, noisy(means, sigma), k) for means in (centre, other_centre))
-_distance, _round_kl = centre(q) - other_centre(q), shift**2 / (2 * sigma**2)
+_distance = centre(q) - other_centre(q)
 
 
 def squared_distance() -> Theorem:
     return show(_distance**2 / sigma**2 <= shift**2 / sigma**2, at(show(centres_are_close), q))
-
-
-@theorem(
-    "The Renyi divergence between two runs",
-    given=[natural(k), sigma > 0, alpha > 1, centres_are_close],
-    shows=renyi_at_most(real_run, other_run, alpha, k * (alpha * _round_kl)),
-)
-def runs_renyi() -> list[Reason]:
-    exact = fn([a, b, s], _renyi_exponent)(centre(q), other_centre(q), sigma)
-    moment, most = answer_moment(a=centre(q), b=other_centre(q), s=sigma), (alpha - 1) * (alpha * _round_kl)
-    one_answer = calculate(
-        expect(r, normal(other_centre(q), sigma), exp(alpha * _answer_loss)),
-        equals(exp(exact), moment, why="the log ratio is linear in r, so complete the square"),
-        at_most(exp(most), show(exact <= most, squared_distance()), why="the centres are close"),
-        why="whatever the query, the likelihood ratio of its answer has a small moment",
-    )
-    each = for_all([q], both(conjuncts(moment)[0], one_answer))
-    added = rounds_add_renyi(
-        answers_have_ratio(), each, b=alpha * _round_kl, why="the rounds add up", **TWO_MECHANISMS
-    )
-    return [added, noisy]

@@ -26,7 +26,7 @@ def with_noise(answer: Term) -> Term:
 
 
 _run = with_noise(N)
-_has_ratio = forall([a, b], is_ratio(N(a), N(b), fn(r, exp(log_ratio(a, b, r)))))
+has_ratio = forall([a, b], is_ratio(N(a), N(b), fn(r, exp(log_ratio(a, b, r)))))
 _is_close = forall(
     [a, b], implies(abs(a - b) <= 1 / n, mean_at_most(r, N(b), entropy(log_ratio(a, b, r)), c))
 )
@@ -34,14 +34,14 @@ _is_close = forall(
 
 @theorem(
     "Lemma 2 for any noise",
-    given=[counting(n), natural(k), index(i, n), _has_ratio, _is_close],
+    given=[counting(n), natural(k), index(i, n), has_ratio, _is_close],
     shows=kl_at_most(_run(S), _run(neighbour), k * c),
 )
 def noise_is_stable() -> list[Reason]:
     means = on_sample(q, S, n), on_sample(q, neighbour, n)
     one_answer = use(at(show(_is_close), *means), at(sensitivity(), q))
     answers = {name: fn(q, N(mean)) for name, mean in zip(("M", "M'"), means, strict=True)}
-    ratios = for_all([q], at(show(_has_ratio), *means))
+    ratios = for_all([q], at(show(has_ratio), *means))
     return [
         rounds_add_kl(
             ratios,
@@ -79,6 +79,20 @@ def any_noise_penalty() -> list[Reason]:
 
 _covers = forall(r, (v(r) >= 0) & (abs(r) <= u + v(r)))
 _mean_excess = forall(a, mean_at_most(r, N(a), v(r - a), b))
+excess = fn(r, larger(r - u, 0))
+
+
+@theorem(
+    "The largest noise exceeds a threshold by at most the sum of every noise's excess",
+    given=[counting(k), _covers, _mean_excess],
+    shows=mean_at_most(t, _run(S), excess(largest_noise), k * b),
+)
+def largest_excess() -> list[Reason]:
+    one, covered, mean = excess(abs(r - a)), at(show(_covers), r - a), at(show(_mean_excess), a)
+    finite = dominated(r, N(a), one, v(r - a), covered, mean)
+    compared = averaged(expect(r, N(a), one) <= expect(r, N(a), v(r - a)), [(r, N(a))], covered, mean, finite)
+    each = for_all([a], show(mean_at_most(r, N(a), one, b), finite, compared, mean))
+    return [any_noise_penalty(each, psi=excess, why="the largest excess is at most the sum of all k")]
 
 
 @theorem(
@@ -87,12 +101,7 @@ _mean_excess = forall(a, mean_at_most(r, N(a), v(r - a), b))
     shows=mean_at_most(t, _run(S), largest_noise, u + k * b),
 )
 def expected_largest_noise() -> list[Reason]:
-    excess, runs = fn(r, larger(r - u, 0)), _run(S)
-    one, covered, mean = excess(abs(r - a)), at(show(_covers), r - a), at(show(_mean_excess), a)
-    finite = dominated(r, N(a), one, v(r - a), covered, mean)
-    compared = averaged(expect(r, N(a), one) <= expect(r, N(a), v(r - a)), [(r, N(a))], covered, mean, finite)
-    each = for_all([a], show(mean_at_most(r, N(a), one, b), finite, compared, mean))
-    union = any_noise_penalty(each, psi=excess, why="the largest excess is at most the sum of all k")
+    runs, union = _run(S), largest_excess(why="a union bound")
     positive = show(largest_noise >= 0, never_negative(sample_errors), max_sample_error)
     whole = dominated(t, runs, largest_noise, u + excess(largest_noise), union, positive)
     above = expect(t, runs, largest_noise) <= u + expect(t, runs, excess(largest_noise))

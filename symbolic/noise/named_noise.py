@@ -1,24 +1,12 @@
 """The general theorems at one named noise. Its integrals are found and checked when a user asks for it."""
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from ada_verify import bounds
 from ada_verify.proofs.language import CONTINUOUS, REAL, Lemma, Reason, Statement, Term, Theorem, as_term, at
-from ada_verify.proofs.language import closed_form, conjuncts, density, derivative, equal, exp, fn, for_all
-from ada_verify.proofs.language import (
-    fresh,
-    implies,
-    index,
-    instantiate,
-    integrated,
-    is_density,
-    larger,
-    laws,
-    log,
-)
-from ada_verify.proofs.language import mean_at_most, sentence, show, simplest, sqrt, suppose, use, worked_out
+from ada_verify.proofs.language import closed_form, conjuncts, density, derivative, equal, fn, for_all, fresh
+from ada_verify.proofs.language import implies, index, instantiate, integrated, is_density, laws, log
+from ada_verify.proofs.language import mean_at_most, sentence, show, simplest, suppose, use, worked_out
 
 from ..definitions import counting, gap, kl_at_most, on_sample, overall
 from ..gaussian.lemma_3_gap import chosen, stable_gap
@@ -35,47 +23,24 @@ from .any_noise import (
     with_noise,
 )
 from .densities import kl_of_densities
-
-
-class Tail(NamedTuple):
-    """|w| <= u + `excess(w, u, rate)`. The rest take the scale to the best u and rate, and the bound."""
-
-    excess: Callable[[Term, Term, Term], Term]
-    threshold: Callable[[Term], Term]
-    rate: Callable[[Term], Term]
-    largest: Callable[[Term], Term]
-
-
-_root = sqrt(2 * log(2 * k))
-TAILS = {
-    "Laplace": Tail(
-        lambda w, u, _: larger(abs(w) - u, 0),
-        lambda s: s * log(k),
-        lambda s: 1 / s,
-        lambda s: s * (1 + log(k)),
-    ),
-    "Normal": Tail(
-        lambda w, u, rate: (exp(rate * (w - u) - 1) + exp(rate * (-w - u) - 1)) / rate,
-        lambda s: s * _root - s / _root,
-        lambda s: _root / s,
-        lambda s: bounds.gaussian_max.at(sigma=s),
-    ),
-}
+from .families import FAMILIES
 
 
 class NamedNoise:
     """The noise `family`(mean, scale), where the scale is a variable and the mean is one or a number."""
 
     def __init__(self, family: str, mean: Term, scale: Term) -> None:
-        self._tail, self._mean, self._scale = TAILS[family], mean, scale
+        self._family, self._mean, self._scale = FAMILIES[family], mean, scale
         self._a, self._b, self._d, self._r, self._u, self._rate = (
             fresh(name, REAL, mean, scale) for name in ("u", "v", "d", "r", "c", "lambda")
         )
-        centre = self._a if mean == as_term(0) else self._a + mean
-        self._density = fn(self._a, CONTINUOUS[family](centre, scale))
+        self._density = fn(self._a, CONTINUOUS[family](self._centre(self._a), scale))
         self._answer = fn(self._a, density(self._density(self._a)))
         self._run = with_noise(self._answer)
         self._given = (counting(n), counting(k), scale > 0)
+
+    def _centre(self, sample_mean: Term) -> Term:
+        return sample_mean if self._mean == as_term(0) else sample_mean + self._mean
 
     def _loss(self, a: Term, b: Term) -> Term:
         return log(self._density(a, self._r) / self._density(b, self._r))
@@ -113,10 +78,18 @@ class NamedNoise:
         with suppose(*self._given, alone=True):
             return simplest(bounds.stable_generalisation.at(kl=k * curvature / (2 * n**2)))
 
+    def _beyond_mean(self, distance: Term) -> Term:
+        return distance if self._mean == as_term(0) else abs(self._mean) + distance
+
+    def _largest_of(self, count: Term) -> Term:
+        return self._beyond_mean(self._family.largest(self._scale, count))
+
+    def _threshold_for(self, count: Term) -> Term:
+        return self._beyond_mean(self._family.threshold(self._scale, count))
+
     @cached_property
     def largest_noise(self) -> Term:
-        bound = self._tail.largest(self._scale)
-        return bound if self._mean == as_term(0) else abs(self._mean) + bound
+        return self._largest_of(k)
 
     @property
     def error(self) -> Term:
@@ -144,28 +117,30 @@ class NamedNoise:
             here, there = (
                 for_all([q], self._is_density(on_sample(q, sample, n))) for sample in (S, neighbour)
             )
-        return [here, there, for_all([S], here)]
+        return [here, there, for_all([S], here), for_all([S, i, z], there)]
+
+    def _two_answers(self) -> list[Theorem]:
+        """Their likelihood ratio, and then their KL divergence."""
+        return list(conjuncts(use(self._ratio_and_kl)))
+
+    @cached_property
+    def _ratio_and_kl(self) -> Theorem:
+        a, b, (exact, working) = self._a, self._b, self._one_round
+        why = sentence(
+            "the KL divergence of two answers. With {} and {}: {}", equal(a, 0), equal(b, self._d), working
+        )
+        with suppose(self._scale > 0, alone=True) as scope:
+            value = integrated(self._r, self._kl_integrand(a, b), exact(abs(a - b)), why=why)
+            facts = self._is_density(a), self._is_density(b), value
+            both = kl_of_densities(*facts, p=self._density(a), q=self._density(b), c=exact(abs(a - b)))
+        return scope.close(both)
 
     @cached_property
     def stability(self) -> Lemma:
-        a, b, d, r = self._a, self._b, self._d, self._r
-        exact, working = self._one_round
+        a, b, d, r, exact = self._a, self._b, self._d, self._r, self._one_round[0]
 
         def argument() -> list[Reason]:
-            why = sentence(
-                "the KL divergence of two answers. With {} and {}: {}", equal(a, 0), equal(b, d), working
-            )
-            value = integrated(r, self._kl_integrand(a, b), exact(abs(a - b)), why=why)
-            ratio, *mean = conjuncts(
-                kl_of_densities(
-                    self._is_density(a),
-                    self._is_density(b),
-                    value,
-                    p=self._density(a),
-                    q=self._density(b),
-                    c=exact(abs(a - b)),
-                )
-            )
+            ratio, *mean = self._two_answers()
             with suppose(d >= 0, d <= 1 / n, each=[d]) as scope:
                 growing = scope.close(
                     worked_out(exact(d) <= self._round_kl, why="it grows with the distance between the means")
@@ -210,13 +185,14 @@ class NamedNoise:
             argument,
         )
 
-    def _noise_is_small(self) -> Theorem:
+    def _union_bound(self, lemma: Lemma, count: Term) -> Theorem:
+        """What a lemma on the largest noise gives at the threshold that suits `count` noises."""
         a, r, u, rate, mean, scale = self._a, self._r, self._u, self._rate, self._mean, self._scale
-        excess = fn(r, self._tail.excess(r if mean == as_term(0) else r - mean, u, rate))
-        threshold = u if mean == as_term(0) else abs(mean) + u
+        excess = fn(r, self._family.excess(r if mean == as_term(0) else r - mean, u, rate))
+        threshold = self._beyond_mean(u)
         has_kink = not excess.mentions(rate)
         with suppose(u >= 0 if has_kink else rate > 0, each=[u, rate]) as scope:
-            centred = fn(r, self._tail.excess(r, u, rate))
+            centred = fn(r, self._family.excess(r, u, rate))
             above = for_all([r], worked_out((centred(r) >= 0) & (abs(r) <= u + centred(r))))
             covers = for_all(
                 [r],
@@ -239,16 +215,17 @@ class NamedNoise:
             each = for_all(
                 [a], show(mean_at_most(r, self._answer(a), excess(r - a), value), by_density, found)
             )
-            general = scope.close(
-                expected_largest_noise(covers, each, N=self._answer, u=threshold, v=excess, b=value)
-            )
-        best = self._tail.threshold(scale), self._tail.rate(scale)
+            general = scope.close(lemma(covers, each, N=self._answer, u=threshold, v=excess, b=value))
+        best = self._family.threshold(scale, count), self._family.rate(scale, count)
         instance = at(general, *best)
-        bound = use(
+        return use(
             instance,
             worked_out(instance.conclusion.args[0]),
             why=sentence("a union bound over the k noises, at {}", equal(u, best[0])),
         )
+
+    def _noise_is_small(self) -> Theorem:
+        bound = self._union_bound(expected_largest_noise, k)
         reached = bound.conclusion.args[1].args[1]
         return show(
             mean_at_most(t, self._run(S), largest_noise, self.largest_noise),

@@ -1,21 +1,20 @@
 """From a bound on the gap under every event to an error that holds with probability 1 - beta."""
 
 from ada_verify import bounds
-from ada_verify.proofs.language import UNIT, Operand, Phi, Reason, Term, as_term, as_test, at, averaged
-from ada_verify.proofs.language import dominated, equal, expect, fn, for_all, forall, functions, identity
-from ada_verify.proofs.language import indicator, larger, mean_at_most, normal, show, split, theorem, variable
+from ada_verify.proofs.language import Phi, Reason, Term, as_term, as_test, at, averaged, dominated, equal
+from ada_verify.proofs.language import expect, fn, for_all, identity, indicator, larger, mean_at_most, normal
+from ada_verify.proofs.language import restated, show, split, theorem
 
-from ..definitions import GAUSSIAN, both_draws, counting, gap, iid, max_error, overall
+from ..definitions import GAUSSIAN, both_draws, counting, overall
 from ..gaussian.largest_noise import noise_penalty
-from ..noise.any_noise import largest_noise
-from ..gaussian.lemma_3_gap import chosen
+from ..noise.any_noise import worst_gap
+from ..noise.failures import failure_is_rare, gap_under_events, tau
 from ..probability.gaussian_integrals import excess_mean, quadratic_mean
 from ..probability.normal_tail import level, overshoot, overshoots
-from ..probability.worst_query import error_splits, worst_query
-from ..variables import TRANSCRIPT, P, S, a, b, beta, c, k, n, p, r, sigma, t
+from ..probability.worst_query import worst_query
+from ..variables import P, S, a, b, beta, k, n, r, sigma, t
 from .accuracy import accurate
 
-tau, event = variable("tau"), variable("phi", functions(TRANSCRIPT, UNIT))
 _penalty = fn(r, larger(r - sigma * level, 0))
 
 
@@ -59,74 +58,30 @@ def noise_overshoot() -> list[Reason]:
     ]
 
 
-def gap_under_events(offset: Operand, bound: Operand) -> Term:
-    """For any query and event picked from the transcript, E[(gap - offset) 1_event] <= bound."""
-    return forall(
-        [event, chosen], overall(GAUSSIAN, t, event(t) * (gap(chosen(t), S, n, P) - offset)) <= bound
-    )
-
-
 _error = sigma * bounds.noise_tail.at() + (tau + b / beta)
 
 
 @theorem(
     "Conditioning on failure",
-    given=[counting(n), counting(k), sigma > 0, beta > 0, gap_under_events(tau, b)],
+    given=[counting(n), counting(k), sigma > 0, beta > 0, gap_under_events(GAUSSIAN, tau, b)],
     shows=accurate(_error),
 )
 def condition_on_failure() -> list[Reason]:
-    runs, worst = GAUSSIAN(S), worst_query(t, k, P)
-    failed, never = as_test(t, indicator(max_error(t, k, P) > _error)), as_test(t, as_term(0))
-    excess = gap(worst, S, n, P) - tau
-    gaps = [at(show(gap_under_events(tau, b)), each, fn(t, worst)) for each in (failed, never)]
-    nothing = averaged(equal(overall(GAUSSIAN, t, never(t) * excess), 0), both_draws(GAUSSIAN, t))
-
-    noise_bound = k * (2 * sigma * overshoot)
-    noise = noise_penalty(for_all([a], noise_overshoot()), psi=_penalty, b=2 * sigma * overshoot)
-    margin, fails = (noise_bound + b) / beta, indicator(max_error(t, k, P) > _error)
-    each_run = show(
-        margin * fails <= _penalty(largest_noise) + failed(t) * excess,
-        error_splits(),
-        identity(_error, sigma * level + tau + margin),
-        why="a failure needs noise above the level, or a gap above tau",
-    )
-    each_sample = averaged(
-        margin * expect(t, runs, fails)
-        <= expect(t, runs, _penalty(largest_noise)) + expect(t, runs, failed(t) * excess),
-        [(t, runs)],
-        each_run,
-        noise,
-    )
-    probability = overall(GAUSSIAN, t, fails)
-    whole = averaged(
-        margin * probability <= noise_bound + overall(GAUSSIAN, t, failed(t) * excess),
-        [(S, iid(P, n))],
-        each_sample,
-        noise,
-        why="take means",
-    )
+    never, each_noise = as_test(t, as_term(0)), 2 * sigma * overshoot
+    noise = noise_penalty(for_all([a], noise_overshoot()), psi=_penalty, b=each_noise)
     positive = show(
-        noise_bound + b > 0,
-        show(noise_bound > 0, overshoots()),
-        gaps[1],
-        nothing,
+        k * each_noise + b > 0,
+        show(k * each_noise > 0, overshoots()),
+        at(show(gap_under_events(GAUSSIAN, tau, b)), never, fn(t, worst_query(t, k, P))),
+        averaged(equal(overall(GAUSSIAN, t, never(t) * (worst_gap - tau)), 0), both_draws(GAUSSIAN, t)),
         why="b is not negative, as the empty event shows",
     )
-    return [
-        _cancel(
-            positive,
-            show(
-                margin * probability <= noise_bound + b,
-                whole,
-                gaps[0],
-                why="the hypothesis, for the event of failure and the worst query",
-            ),
-            c=noise_bound + b,
-            p=probability,
-        )
-    ]
-
-
-@theorem("A positive factor cancels", given=[c > 0, beta > 0, c / beta * p <= c], shows=p <= beta)
-def _cancel() -> list[Reason]:
-    return [show(c > 0)]
+    rare = failure_is_rare(
+        positive,
+        for_all([S], noise),
+        T=GAUSSIAN,
+        u=sigma * level,
+        a=k * each_noise,
+        why="a failure needs noise above the level, or a gap above tau",
+    )
+    return [restated(rare, identity(sigma * level + tau + (k * each_noise + b) / beta, _error))]

@@ -20,12 +20,13 @@ from ..definitions import (
 )
 from ..probability.sample_means import neighbour
 from ..gaussian.lemma_3_gap import chosen
+from ..noise.failures import event, failure_is_rare
 from ..probability.resampling import ghost_sample, put_back
 from ..probability.worst_query import complement, complement_values
 from ..sources import OURS
 from ..variables import P, S, T, beta, delta, epsilon, i, k, n, p, pick, q, sigma, test, x, y, z
 from .accuracy import accurate, accurate_when_clipped, clipping_keeps_accuracy, shown_clipped
-from .conditioning import condition_on_failure, event
+from .conditioning import condition_on_failure
 from .convex_order import runs_divergence
 from .gaussian_dp import gaussian_dp, runs_profile, transcript_profile
 
@@ -125,5 +126,5 @@ TAIL_BOUND = Claim(
     r"\sqrt{k}/(n\sigma)$. That gives the exact delta at every epsilon, and privacy bounds a query's mean "
     "gap on any event. Take the event to be failure itself: there the error is too large to be made of the "
     "largest noise and such a gap, unless failure has probability at most beta.",
-    key_lemmas=[runs_divergence, runs_profile, private_gap, condition_on_failure],
+    key_lemmas=[runs_divergence, runs_profile, private_gap, failure_is_rare, condition_on_failure],
 )

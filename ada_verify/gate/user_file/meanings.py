@@ -1,8 +1,10 @@
 """Which statement each table of a file stands for. A verdict on a file rests on this code."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import cast
 
 from ada_verify.errors import InputError, unknown_name
@@ -16,7 +18,7 @@ from ada_verify.gate.user_file.entries import (
 from ada_verify.gate.user_file.tables import MechanismTable, Table
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import all_of, equal, integer, reals
-from ada_verify.kernel.terms import Term, as_term, variable
+from ada_verify.kernel.terms import Term, as_term, fresh, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading.constructs import applied
 from ada_verify.notation.reading.functions import CONSTANTS, NAMES
@@ -25,7 +27,15 @@ from ada_verify.notation.reading.parser import Kind, parse
 from ada_verify.notation.reading.statements import read_statement, require_shared_sequences
 from ada_verify.notation.reading.table_names import TableKind, require_known_names, spelt
 from ada_verify.proofs.statements.api import derivation_of
-from ada_verify.proofs.statements.result import MECHANISM_RESULTS, Assumption, Derivation, Noise, Problem, Use
+from ada_verify.proofs.statements.result import (
+    MECHANISM_RESULTS,
+    RISKS,
+    Assumption,
+    Derivation,
+    Noise,
+    Problem,
+    Use,
+)
 
 _GAME = reals("n k")
 
@@ -45,10 +55,18 @@ class Pending:
 
 
 class FileNames:
-    """What the tables so far have named: terms for later text, and statements for later `uses`."""
+    """What the tables so far have named: terms for later text, and statements for later `uses`.
 
-    def __init__(self, tables: Mapping[str, TableKind]) -> None:
+    A mechanism's epsilon and tail give way to the file's own names: those of its `tables`, the `other_names`
+    of its tables about code, and the variables in its `conditions`.
+    """
+
+    def __init__(
+        self, tables: Mapping[str, TableKind], other_names: Iterable[str] = (), conditions: Iterable[str] = ()
+    ) -> None:
         self._tables = tables
+        self._own_names = {spelt(name) for name in (*tables, *other_names)}
+        self._conditions = tuple(conditions)
         self.pending: list[Pending] = []
         self._taken: set[str] = set()
         self._meanings: dict[str, Term] = {}
@@ -168,6 +186,14 @@ class FileNames:
         self._usable[entry.name] = replace(derivation.problem, statement=Statement(given, claim))
         return derivation
 
+    @cached_property
+    def _words_in_conditions(self) -> set[str]:
+        words: set[str] = set()
+        for condition in self._conditions:
+            with suppress(InputError):  # The table that has this condition will say what is wrong with it.
+                words.update(re.findall(r"[^\W\d_]\w*", plain(condition)))
+        return words
+
     def _mechanism(self, entry: MechanismEntry) -> MechanismTable:
         read = self._read(entry, entry.noise, "distribution")
         family, parameters = applied(read.conclusion)
@@ -178,13 +204,28 @@ class FileNames:
         if entry.target is not None and None in (entry.n, entry.k):
             raise InputError("a target needs n and k")
         names = _names(read.conclusion, *read.given, *_GAME)
-        for kind in MECHANISM_RESULTS:
+        risks = {
+            kind: fresh(letter, REAL, read.conclusion, *read.given)
+            for kind, letter in RISKS.items()
+            if spelt(f"{entry.name}-{kind}") not in self._own_names
+        }
+        for kind in (kind for kind in MECHANISM_RESULTS if kind in risks or kind not in RISKS):
             self.take(name := f"{entry.name}-{kind}")
-            parameters_of_result = names - {over} if kind == "best" else names
+            if kind in risks and spelt(name) in self._words_in_conditions:
+                continue
+            parameters_of_result = (
+                names - {over} if kind == "best" else names | _names(risks.get(kind, as_term(0)))
+            )
             self._define(name, self._await(name, "value", parameters_of_result, tuple(_GAME)))
         timeout = Problem(read, entry.timeout).timeout
         noise = Noise(
-            entry.name, family.label, tuple(parameters), read.given, variable(over) if over else None, timeout
+            entry.name,
+            family.label,
+            tuple(parameters),
+            read.given,
+            variable(over) if over else None,
+            timeout,
+            risks,
         )
         return MechanismTable(noise, entry.target, entry.params, entry.n, entry.k)
 

@@ -1,4 +1,4 @@
-"""The four results on a user's noise, each accepted by the kernel. This runs in the prover's worker."""
+"""The results on a user's noise, each accepted by the kernel. This runs in the prover's worker."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,11 +8,11 @@ from ada_verify.kernel.domains import defined
 from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, equal, index, integer, reals
-from ada_verify.kernel.terms import Term, fresh, substitute
+from ada_verify.kernel.terms import Term, fresh, substitute, variable
 from ada_verify.kernel.theorem import Theorem, instantiate, remark
 from ada_verify.kernel.verdicts import Statement, accept
 from ada_verify.notation import sentence, text
-from ada_verify.notation.reading.constructs import CONTINUOUS
+from ada_verify.notation.reading.constructs import CONTINUOUS, DISCRETE
 from ada_verify.proofs.integrating import simplest, worked_out
 from ada_verify.proofs.outline import outline
 from ada_verify.proofs.rules.counting_laws import linearly
@@ -24,27 +24,31 @@ from ada_verify.proofs.search.roots import roots
 from ada_verify.proofs.search.terms import conditions
 from ada_verify.proofs.statements.derivation import optimum
 from ada_verify.proofs.statements.printed_steps import readable
-from ada_verify.proofs.statements.result import DeriveResult, Noise, ProvedValue
+from ada_verify.proofs.statements.result import RISKS, DeriveResult, Noise, ProvedValue
 from ada_verify.proofs.steps import show, use
 
 # mypy knows the package by the name of its folder, and not by the name that it installs as.
 if TYPE_CHECKING:
-    from symbolic.noise.named_noise import NamedNoise
+    from symbolic.noise.named_guarantees import NoiseGuarantees
 else:
-    from ada_verify.symbolic.noise.named_noise import NamedNoise
+    from ada_verify.symbolic.noise.named_guarantees import NoiseGuarantees
 
 n, k, i = reals("n k i")
 # Names that the general theorems do not use, so that a scale may keep one of them in the proofs.
 _SPARE_LETTERS = reals("b s sigma scale")
 _GAME = (integer(n) & (n >= 1), integer(k) & (k >= 1))
+_LEMMAS = {
+    "kl": "stability",
+    "gap": "generalisation",
+    "error": "accuracy",
+    "epsilon": "privacy",
+    "tail": "likely_accuracy",
+}
 
 
 def results(noise: Noise) -> Iterator[DeriveResult]:
     if noise.family not in ("Normal", "Laplace"):
-        yield from noise.results(
-            f"{noise.family} noise has no such bound. It leaves some answers impossible, so one sample can "
-            "give an answer that its neighbour cannot, and the KL divergence of a single round is infinite"
-        ).values()
+        yield from noise.results(f"{noise.family} noise has no such bound. {_why_unbounded(noise)}").values()
         return
     with working_precision(BITS):
         proofs = _Proofs(noise)
@@ -62,6 +66,16 @@ def results(noise: Noise) -> Iterator[DeriveResult]:
                 yield replace(result, verdict="proved", outline=shown, value=value, at=at, found=found)
 
 
+def _why_unbounded(noise: Noise) -> str:
+    cause = (
+        "It lies on a grid, and a query may take any real value. One record can move the sample mean by a "
+        "fraction of the grid's step, so the answer's offset from the grid tells the samples apart"
+        if noise.family in DISCRETE
+        else "It leaves some answers impossible, so one sample can give an answer that its neighbour cannot"
+    )
+    return f"{cause}, and the KL divergence of a single round is infinite"
+
+
 class _Proofs:
     """The theorems are proved with a letter for the scale, so it does not matter how that is written."""
 
@@ -73,8 +87,9 @@ class _Proofs:
         is_letter = scale in _SPARE_LETTERS and not mean.mentions(scale)
         self._s = scale if is_letter else fresh("s", REAL, *typed)
         m = mean if mean.op == "number" else fresh("m", REAL, *typed)
-        self._general = NamedNoise(noise.family, m, self._s)
+        self._general = NoiseGuarantees(noise.family, m, self._s)
         letters = {self._s: scale, m: mean, i: fresh("i", REAL, *typed)}
+        letters |= {variable(RISKS[kind]): risk for kind, risk in noise.risks.items()}
         self._values = {letter: value for letter, value in letters.items() if letter != value}
 
     def _typed(self, term: Term) -> Term:
@@ -91,8 +106,10 @@ class _Proofs:
         if kind == "best":
             return self._best()
         general = self._general
-        lemma = {"kl": general.stability, "gap": general.generalisation, "error": general.accuracy}[kind]
-        given = (*self._given, *[self._typed(index(i, n))] * (kind == "kl"))
+        lemma = getattr(general, _LEMMAS[kind])
+        risk = self._noise.risks.get(kind)
+        holds_if = self._given if risk is None else (*self._given, risk > 0, risk < 1)
+        given = (*holds_if, *[self._typed(index(i, n))] * (kind == "kl"))
         statement, value = (
             Statement(given, self._typed(lemma.statement.conclusion)),
             self._typed(getattr(general, kind)),
@@ -106,13 +123,15 @@ class _Proofs:
             )
             facts = [*(cut_conditions(fact, valid) for fact in densities), *conjuncts(plain)]
             self._accept(statement, proof, scope.close(show(defined(statement.conclusion), *facts)))
-            shortest = worked_out(equal(value, simplest(value))).conclusion.args[1]
-        return statement, proof, ProvedValue(shortest, self._given)
+            # The last two results are sums of parts that each have a meaning, so they keep their form.
+            shortest = value if risk is not None else simplest(value)
+            worked_out(equal(value, shortest))
+        return statement, proof, ProvedValue(shortest, holds_if)
 
     def _instance(self, theorem: Theorem) -> Theorem:
         instance, named = (
             use(instantiate(theorem, self._values)),
-            [equal(*pair) for pair in self._values.items()],
+            [equal(*pair) for pair in self._values.items() if pair[1] not in self._noise.risks.values()],
         )
         return remark(instance, listing("with {}", named, ", ")) if named else instance
 

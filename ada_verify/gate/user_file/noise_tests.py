@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -23,6 +24,8 @@ _EXAMPLES = 8
 _KL_ANSWERS, _ERROR_ANSWERS = 100_000, 12_000
 # A confidence bound needs a range, so each run's error is cut off at this many times the bound.
 _CUT_OFF = 4
+# Epsilon is tested at this delta, and the tail at this beta. Much rarer events would need far more runs.
+RISK = Fraction(1, 20)
 
 
 def largest_error_in(run: Run) -> float:
@@ -42,17 +45,16 @@ def plain_contest(n: int, k: int) -> AccuracyCase:
 
 @dataclass(frozen=True)
 class NoiseTests:
-    """`kl`, `error` and `noise` are the derived bounds at this n and k."""
+    """`bounds` has the values at this n and k: "kl", "error", "noise", and any "epsilon" and "tail"."""
 
     name: str
     n: int
     k: int
-    kl: float
-    error: float
-    noise: float
+    bounds: dict[str, float]
 
     def tasks(self, *, seed: int, false_alarm: float) -> list[Callable[[Factory], PropertyResult]]:
-        return [partial(self._run, kind, seed, false_alarm / 3) for kind in ("kl", "error", "noise")]
+        # A search that does not shrink spends half of what it is given, so five of them spend 5/6 in all.
+        return [partial(self._run, kind, seed, false_alarm / 3) for kind in self.bounds]
 
     def would_catch(self, faulty: Factory, *, seed: int, false_alarm: float) -> bool:
         """Whether the test of the KL divergence fails this mechanism. With too few runs it fails none."""
@@ -60,23 +62,36 @@ class NoiseTests:
         return not test.measure(test.known[0], seed=seed, false_alarm=false_alarm / 6).passed
 
     def _property(self, kind: str, mechanism: Factory) -> EstimatedProperty:
+        bound, risk = self.bounds[kind], float(RISK)
+
         def transcript_kl(case: PrivacyCase) -> Experiment:
             """On neighbouring samples, the transcripts' KL divergence is at most the derived bound."""
-            return divergence("kl", case, mechanism, at_most=self.kl)
+            return divergence("kl", case, mechanism, at_most=bound)
 
         def largest_error(case: AccuracyCase) -> Experiment:
             """The expected largest error against the population is at most the derived bound."""
-            return _mean("E[largest error]", case, mechanism, largest_error_in, self.error)
+            return _mean("E[largest error]", case, mechanism, largest_error_in, bound)
 
         def largest_noise(case: AccuracyCase) -> Experiment:
             """The expected largest distance from a sample mean is at most that bound's part for the noise."""
-            return _mean("E[largest noise]", case, mechanism, _largest_noise_in, self.noise)
+            return _mean("E[largest noise]", case, mechanism, _largest_noise_in, bound)
+
+        def transcript_epsilon(case: PrivacyCase) -> Experiment:
+            """On neighbouring samples, the transcripts are as close as the derived epsilon says."""
+            return divergence("epsilon", case, mechanism, at_most=bound, delta=risk)
+
+        def large_error(case: AccuracyCase) -> Experiment:
+            """The largest error exceeds the derived level with probability at most beta."""
+            draw = case.draws(mechanism, lambda run: float(not largest_error_in(run) <= bound))
+            return Mean(quantity=f"P[largest error > {bound:.3g}]", draw=draw, bound=risk)
 
         n, k = self.n, self.k
         tests: dict[str, tuple[Any, ...]] = {
             "kl": ("kl", transcript_kl, duels((n, k)), plain_duels(n, k), _KL_ANSWERS),
             "error": ("error", largest_error, contests((n, k)), [plain_contest(n, k)], _ERROR_ANSWERS // 4),
             "noise": ("error", largest_noise, contests((n, k)), [plain_contest(n, k)], _ERROR_ANSWERS),
+            "epsilon": ("epsilon", transcript_epsilon, duels((n, k)), plain_duels(n, k), _KL_ANSWERS // 4),
+            "tail": ("tail", large_error, contests((n, k)), [plain_contest(n, k)], _ERROR_ANSWERS // 4),
         }
         claim, statement, cases, known, answers = tests[kind]
         runs = max(answers * 1000 // (k * max(n, 1000)), 200)

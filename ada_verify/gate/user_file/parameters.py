@@ -16,7 +16,7 @@ from ada_verify.notation import text
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.terms import constructs_in
 from ada_verify.proofs.statements.api import judge, judge_derivation
-from ada_verify.proofs.statements.result import Derivation, Problem
+from ada_verify.proofs.statements.result import RISKS, Derivation, Problem
 
 
 def numbers(table: MechanismTable) -> dict[Term, Term]:
@@ -27,7 +27,9 @@ def numbers_in(options: Mapping[str, Any]) -> dict[Term, Term]:
     """The values of the variables that a formula may have. A decimal is read as it was typed."""
     params = options.get("params", options.get("param"))
     game = {key: options[key] for key in ("n", "k") if options.get(key) is not None}
-    named = (params if isinstance(params, dict) else {}) | game
+    # A noise that has a delta or a beta of its own leaves the primed name for the claim's.
+    risks = {key + prime: options.get(key) for key in RISKS.values() for prime in ("", "'")}
+    named: dict[str, Any] = risks | (params if isinstance(params, dict) else {}) | game
     finite = {name: value for name, value in named.items() if is_number(value) and abs(value) < math.inf}
     return {variable(name): as_term(Fraction(str(value))) for name, value in finite.items()}
 

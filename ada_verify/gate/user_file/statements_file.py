@@ -16,6 +16,7 @@ from ada_verify.gate.user_file.parameters import evaluated, numbers, numbers_in,
 from ada_verify.gate.user_file.sequence import judge_all
 from ada_verify.gate.user_file.tables import CodeTable, MechanismTable
 from ada_verify.gate.user_file.toml_file import load
+from ada_verify.kernel.terms import as_term, substitute
 from ada_verify.proofs.statements.result import ProveResult
 from ada_verify.targets.loading import Target
 from ada_verify.targets.project import Project
@@ -85,18 +86,20 @@ class UsersFile:
             with self._blaming(f"{code.kind} {code.name!r}"):
                 judged = replace(self._judged(code, values, seed, progress), file=str(self.path))
             (verified if code.kind == "verify" else audits).append(judged)
+        optional = {f"{table.noise.name}-{kind}" for table in self.mechanisms for kind in table.noise.risks}
         claims = [
             CheckedClaim.of_statement(
                 result, str(self.path), tuple(p for p in properties if p.claim == result.name)
             )
             for result in results
         ]
+        claims = [replace(claim, verdict_ok=True) if claim.id in optional else claim for claim in claims]
         return CheckedFile(
             tuple(results), tuple(properties), tuple(audits), tuple(verified), (*claims, *audits, *verified)
         )
 
     def _tests_of(self, table: MechanismTable, values: DerivedValues) -> "NoiseTests | None":
-        from ada_verify.gate.user_file.noise_tests import NoiseTests
+        from ada_verify.gate.user_file.noise_tests import RISK, NoiseTests
 
         name = table.noise.name
         bounds = [
@@ -107,9 +110,11 @@ class UsersFile:
         for condition in values.noise(table.noise).given:
             require_met(condition, numbers(table), "the params break the condition")
         kl, error, gap = bounds
-        return NoiseTests(
-            name, table.n, table.k, *(evaluated(bound, numbers(table)) for bound in (kl, error, error - gap))
-        )
+        formulas, point = {"kl": kl, "error": error, "noise": error - gap}, numbers(table)
+        for kind, risk in table.noise.risks.items():
+            if (bound := values.value(f"{name}-{kind}")) is not None:
+                formulas[kind] = substitute(bound, {risk: as_term(RISK)})
+        return NoiseTests(name, table.n, table.k, {kind: evaluated(f, point) for kind, f in formulas.items()})
 
     def _if_too_weak(
         self, tests: "NoiseTests", table: MechanismTable, values: DerivedValues, seed: int
@@ -123,7 +128,8 @@ class UsersFile:
         )
         if not tests.would_catch(faulty, seed=seed, false_alarm=self._false_alarm):
             detail = (
-                f"even half the noise would pass in this game, where the KL bound is {tests.kl:.3g}; "
+                "even half the noise would pass in this game, "
+                f"where the KL bound is {tests.bounds['kl']:.3g}; "
                 "choose n, k and params that put it between about 0.1 and 2"
             )
             yield CheckedClaim(f"{tests.name}-test", "undecided", (), (), False, detail, file=str(self.path))

@@ -60,7 +60,16 @@ class StatementsFile:
 def load(path: Path) -> StatementsFile:
     source = read_text(path, max_bytes=MOST_BYTES)
     document, tables = _read(path, source), list[Table]()
-    names = FileNames({entry.name: kind for kind in _KINDS for entry in getattr(document, kind)})
+    entries = [(kind, entry) for kind in _KINDS for entry in getattr(document, kind)]
+    names = FileNames(
+        {entry.name: kind for kind, entry in entries},
+        [str(table.get("name")) for kind in CODE_TABLES for table in getattr(document, kind)],
+        [
+            text
+            for _, entry in entries
+            for text in (*entry.given, *entry.integer, *getattr(entry, "hints", ()))
+        ],
+    )
     for kind, entry in _in_order(document, source):
         try:
             tables.append(names.table(entry))

@@ -285,12 +285,20 @@ MECHANISM_RESULTS = {
     "gap": "The expected gap between sample and population",
     "error": "The expected largest error",
     "best": "The best amount of noise",
+    "epsilon": "The transcript's epsilon at each delta",
+    "tail": "The error that is exceeded with probability at most beta",
 }
+# These results have a variable of their own, for the chance of failure. No file is red for lack of them.
+RISKS = {"epsilon": "delta", "tail": "beta"}
 
 
 @dataclass(frozen=True)
 class Noise:
-    """What a mechanism adds to each answer: `family`(*parameters), for any variables that satisfy `given`."""
+    """What a mechanism adds to each answer: `family`(*parameters), for any variables that satisfy `given`.
+
+    `risks` has the variable for the chance of failure in "epsilon" and "tail". A result that it lacks is
+    not wanted.
+    """
 
     name: str
     family: str
@@ -298,15 +306,20 @@ class Noise:
     given: tuple[Term, ...]
     over: Term | None
     timeout: float | None = None
+    risks: dict[str, Term] = field(default_factory=dict)
 
     def results(self, reason: str) -> dict[str, DeriveResult]:
-        """One for each of `MECHANISM_RESULTS`, as yet undecided."""
+        """One for each of `MECHANISM_RESULTS` that is wanted, as yet undecided."""
         nothing = Outline("", tuple(map(Math.of, self.given)), ())
         noise = f"{self.family}({', '.join(map(text, self.parameters))})"
         undecided = DeriveResult("undecided", nothing, reason=reason, noise=noise)
+        primes = {kind: text(risk).removeprefix(RISKS[kind]) for kind, risk in self.risks.items()}
         return {
-            kind: replace(undecided, name=f"{self.name}-{kind}", title=title, subject=title)
+            kind: replace(
+                undecided, name=f"{self.name}-{kind}", title=title, subject=title + primes.get(kind, "")
+            )
             for kind, title in MECHANISM_RESULTS.items()
+            if kind in self.risks or kind not in RISKS
         }
 
 

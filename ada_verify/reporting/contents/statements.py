@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ada_verify.gate.results import CheckedClaim, CheckResult
 from ada_verify.gate.user_file.statements_file import CheckedFile
-from ada_verify.proofs.statements.result import MECHANISM_RESULTS, DeriveResult, ProveResult
+from ada_verify.proofs.statements.result import DeriveResult, ProveResult
 from ada_verify.reporting.contents.claims import property_blocks
 from ada_verify.reporting.contents.measured import experiment_sections
 from ada_verify.reporting.contents.proofs import expound
@@ -103,7 +103,7 @@ def _statement(result: ProveResult, links: Mapping[str, Link]) -> Iterator[Block
     if isinstance(result, DeriveResult) and result.value is None:
         yield say(Strong("Undecided:"), f" {result.subject}: {result.reason}.")
         return
-    is_about_a_mechanism = isinstance(result, DeriveResult) and result.subject in MECHANISM_RESULTS.values()
+    is_about_a_mechanism = isinstance(result, DeriveResult) and bool(result.noise)
     told = expound(result.outline, as_typed=not is_about_a_mechanism)
     yield from told.statement
     if isinstance(result, DeriveResult):

@@ -2,6 +2,8 @@
 
 import json
 import math
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,10 +15,12 @@ from ada_verify.gate.results import summary
 from ada_verify.gate.user_file import noise_bounds, sequence
 from ada_verify.gate.user_file.entries import MechanismEntry
 from ada_verify.gate.user_file.meanings import FileNames
-from ada_verify.gate.user_file.parameters import evaluated
+from ada_verify.gate.user_file.noise_tests import NoiseTests
+from ada_verify.gate.user_file.parameters import evaluated, numbers_in
 from ada_verify.gate.user_file.statements_file import UsersFile
 from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.terms import as_term, variable
+from ada_verify.mechanisms import Laplace
 from ada_verify.notation.reading.parser import parse
 from ada_verify.proofs.statements import api, judge
 from ada_verify.targets.loading import Target
@@ -153,6 +157,12 @@ def test_laplace_noise_with_its_scale_written_by_epsilon():
         (1 + math.log(4)) / 20 + math.sqrt(kl / 2)
     )
     assert number(found["best"], n=20, k=4) == pytest.approx(math.sqrt((1 + math.log(4)) / 20))
+    assert number(found["epsilon"], n=20, k=4, eps=1, delta=Fraction(1, 100)) == 4
+    many = {"n": 20, "k": 400, "eps": Fraction(1, 10)}
+    epsilon = 2 + 2 * math.sqrt(2 * math.log(100))
+    assert number(found["epsilon"], delta=Fraction(1, 100), **many) == pytest.approx(epsilon)
+    tail = (1 + math.log(2000)) / 2 + epsilon / 2 + 1 / 20
+    assert number(found["tail"], beta=Fraction(1, 5), **many) == pytest.approx(tail)
     assert found["best"].outline.given[-1].text.endswith("<= 1")
 
 
@@ -165,13 +175,17 @@ def test_normal_noise_gives_the_built_in_bounds():
     whole = bounds.gaussian_max(k=5, sigma=2) + bounds.generalisation(sigma=2, **game)
     assert number(found["error"], v=4, **game) == pytest.approx(whole)
     assert number(found["best"], **game) == pytest.approx(math.sqrt(5) / (60 * math.sqrt(2 * math.log(10))))
+    epsilon = bounds.transcript_epsilon(sigma=2, delta=0.01, **game)
+    assert number(found["epsilon"], v=4, delta=Fraction(1, 100), **game) == pytest.approx(epsilon)
+    tail = 2 * math.sqrt(2 * math.log(10 / 0.3)) + epsilon / 2 + 1 / 30
+    assert number(found["tail"], v=4, beta=Fraction(3, 10), **game) == pytest.approx(tail)
 
 
 @pytest.mark.parametrize(
     ("noise", "reason"),
     [
         ("Uniform(-a, a)", "KL divergence of a single round is infinite"),
-        ("Bernoulli(p)", "KL divergence of a single round is infinite"),
+        ("Bernoulli(p)", "offset from the grid tells the samples apart, and the KL divergence"),
         ("Exponential(s)", "KL divergence of a single round is infinite"),
         ("Laplace(0, b)", "may not be positive"),
     ],
@@ -193,19 +207,28 @@ def test_the_example_is_green_and_the_readme_shows_its_bounds(capsys):
     derived = [
         line for line in capsys.readouterr().out.splitlines() if ": " in line and line.startswith("mine-")
     ]
-    assert len(derived) == 4
+    assert len(derived) == 6
     assert all(line in readme for line in derived)
 
 
 @slow
-@pytest.mark.parametrize(("factor", "failing"), [(0.8, "mine-kl"), (1.5, "mine-error")])
+@pytest.mark.parametrize(("factor", "failing"), [(0.8, ["mine-kl"]), (1.5, ["mine-error"])])
 def test_too_little_noise_and_too_much_turn_the_gate_red(checked, tmp_path, factor, failing):
     (tmp_path / "mine.py").write_text(
         (EXAMPLE / "mine.py").read_text().replace("0, self.b", f"0, {factor} * self.b")
     )
     claims = checked((EXAMPLE / "mine.toml").read_text())
     assert {claim.verdict for claim in claims.values()} == {"proved"}
-    assert [name for name, claim in claims.items() if not claim.ok] == [failing]
+    assert [name for name, claim in claims.items() if not claim.ok] == failing
+
+
+@slow
+@pytest.mark.parametrize(("kind", "twin", "bound"), [("epsilon", 0.04, 2), ("tail", 1, 1.59)])
+def test_the_tests_of_epsilon_and_the_tail_fail_a_broken_twin(kind, twin, bound):
+    """The bounds are those of the example, whose scale is 0.1."""
+    (task,) = NoiseTests("mine", 20, 4, {kind: bound}).tasks(seed=0, false_alarm=1e-4)
+    result = task(partial(Laplace, scale=twin))
+    assert (result.claim, result.measurement.passed) == (f"mine-{kind}", False)
 
 
 @slow
@@ -276,6 +299,36 @@ TARGET = 'target = "laplace"\nn = 20\nk = 4\n'
 def test_bad_tables(checked, text, message):
     with pytest.raises(InputError, match=message):
         checked(text)
+
+
+@slow
+def test_epsilon_and_the_tail_keep_clear_of_a_delta_or_beta_in_the_noise(checked):
+    game = ["n = 10", "k = 1", "beta = 1", "delta = 2"]
+    claims = checked(
+        '[[mechanism]]\nname = "m"\nnoise = "Laplace(delta, beta)"\ngiven = "beta > 0, delta > 1"\n'
+        + statement("inside", "m-epsilon <= 1/10", [*game, "0 < delta' < 1"])
+        + statement("outside", "m-epsilon <= 1/10", game)
+    )
+    assert (claims["inside"].verdict, claims["outside"].verdict) == ("proved", "undecided")
+    assert claims["m-tail"].value.startswith("abs(delta) + beta*(1 + log(k/beta'))")
+    assert claims["m-tail"].given[-2:] == ("beta' > 0", "beta' < 1")
+    assert "at most beta'," in claims["m-tail"].statement
+
+
+def test_a_files_own_names_come_first_and_an_undecided_tail_is_not_red(checked, monkeypatch):
+    monkeypatch.setattr(noise_bounds, "results", lambda _: ())
+    claims = checked(
+        MECHANISM + statement("m-epsilon", "1 < 2") + statement("variable", "m_tail > 1", ["m_tail > 2"])
+    )
+    assert (claims["m-epsilon"].statement, claims["variable"].verdict) == ("1 < 2", "proved")
+    assert claims["m-tail"].verdict == "undecided"
+    assert [name for name, claim in claims.items() if not claim.ok] == ["m-kl", "m-gap", "m-error", "m-best"]
+
+
+def test_an_audits_own_delta_is_that_of_its_formula():
+    values = numbers_in({"delta": 0.5, "beta": 0.25, "params": {"beta": 2}})
+    expected = {"delta": Fraction(1, 2), "delta'": Fraction(1, 2), "beta": 2, "beta'": Fraction(1, 4)}
+    assert values == {variable(name): as_term(value) for name, value in expected.items()}
 
 
 def test_an_audit_table_overwrites_only_a_saved_audit(tmp_path):

@@ -307,8 +307,8 @@ def shrink(monkeypatch):
         monkeypatch.setattr(bounds, name, smaller)
         if name in ("noise_tail", "tail_gap"):
             sharp = import_module("ada_verify.bounds.sharp")
-            source = inspect.getsource(sharp).replace("\ntail_bound = ", f"\n{name} = smaller\ntail_bound = ")
-            rebuilt = {"smaller": smaller}
+            source = inspect.getsource(sharp).replace("\ntail_bound = ", f"\n{name} = shrunk\ntail_bound = ")
+            rebuilt = {"shrunk": smaller}
             exec(source, rebuilt)
             monkeypatch.setattr(bounds, "tail_bound", rebuilt["tail_bound"])
 

@@ -12,6 +12,9 @@ from ada_verify.verifying.reading.state import UNSET, Attribute
 from ada_verify.verifying.reading.values import BoundMethod, Handle, Unreadable, from_python
 from ada_verify.verifying.reading.walk import Walk
 
+# Games look for these attributes on the object, so setting one could show more than the answers do.
+_READ_BY_GAMES = ("answer_many", "submit", "states_intervals")
+
 
 @dataclass(frozen=True)
 class Parents:
@@ -97,4 +100,6 @@ class Instance:
             inherited(self.mechanism, name), BoundMethod | Getter | FunctionType
         ):
             raise Unreadable(f"self.{name} is special, or hides a method or a property; choose another name")
+        if name in _READ_BY_GAMES:
+            raise Unreadable(f"a game may use self.{name}, and only answer is read; leave it out")
         self.written[name] = value

@@ -177,6 +177,10 @@ DANGERS = {
         (rarely("raise ValueError(self.sample)"), "texts as its arguments", "raise"),
         (rarely("raise KeyError(0 * mean)"), "texts as its arguments", "raise"),
         ({"members": "def answer_many(self, queries): ..."}, "only answer is read", "answer_many"),
+        ({"init": "self.answer_many = self.f", "members": "def f(s, qs): ..."}, "only answer is", "many"),
+        ({"init": "self.a, self.submit = 1, self.f", "members": "def f(s, p): ..."}, "only answer", "submit"),
+        (rarely("self.states_intervals = mean > 0.5"), "only answer is read", "states_intervals"),
+        ({"members": "@property\ndef states_intervals(self): ..."}, "plain True or False", "property"),
         (rarely("return f'{self.sample}'"), "plain formats", "self.sample"),
     ],
     "size": [

@@ -15,7 +15,8 @@ from ada_verify.verifying.reading.values import ZERO
 
 LEFT_OUT = (
     "Floating point: numbers are real, so rounding errors, -0.0 and the low bits of noise are not covered, "
-    "nor is the overflow of floats or of NumPy's integers. `audit --bits` looks at the low bits.",
+    "nor is the overflow of floats or of NumPy's integers. The ends of slices are checked for rounding, but "
+    "comparisons and other counts are not. `audit --bits` looks at the low bits.",
     "Timing, and all else that is no answer's value: a traceback, which object holds a value, or whether a "
     "number is NumPy's or Python's.",
     "Any use but answer(query) on a flat array of records: the batched form, other methods, other code that "

@@ -13,7 +13,7 @@ from ada_verify.kernel.sorts import REAL
 from ada_verify.kernel.syntax import between
 from ada_verify.kernel.terms import Term, as_term, subterms
 from ada_verify.verifying.program import VALUE
-from ada_verify.verifying.reading.building import built
+from ada_verify.verifying.reading.building import built, replaced
 from ada_verify.verifying.reading.values import ONE, ZERO, Number, Slice, Unreadable
 from ada_verify.verifying.reading.walk import Walk, follows
 
@@ -64,18 +64,10 @@ def _bound(walk: Walk, entry: Term, side: int) -> Term:
         )
 
     constants = [part for part in subterms(entry) if part.sort == REAL and walk.shared.is_public(part)]
-    guesses = dict.fromkeys([*constants, *(_at(entry, value) for value in (ZERO, ONE, _HALF))])
+    guesses = dict.fromkeys([*constants, *(replaced(entry, VALUE, value) for value in (ZERO, ONE, _HALF))])
     best = None
     for guess in (each for each in guesses if is_within(entry, each)):
         best = guess if best is None or (is_within(guess, best) and not is_within(best, guess)) else best
     if best is None:
         raise Unreadable("found no bound on these values; clip them with np.clip")
     return best
-
-
-def _at(term: Term, value: Term) -> Term:
-    return (
-        built(term.op, *(_at(part, value) for part in term.args))
-        if term.args
-        else {VALUE: value}.get(term, term)
-    )

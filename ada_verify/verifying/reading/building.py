@@ -34,6 +34,13 @@ def built(op: str, *operands: Term) -> Term:
     return term
 
 
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """The term with `new` in the place of the variable `old`, and with arithmetic on numerals done."""
+    if term.args:
+        return built(term.op, *(replaced(part, old, new) for part in term.args))
+    return new if term == old else term
+
+
 @lru_cache(maxsize=4096)
 def _size(term: Term) -> int:
     digits = sum(map(int.bit_length, term.label.as_integer_ratio())) // 64 if term.op == "number" else 0

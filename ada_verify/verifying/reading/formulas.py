@@ -7,8 +7,9 @@ from functools import reduce
 
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import equal, if_else, log
-from ada_verify.kernel.terms import as_term, variable
+from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.verifying.program import VALUE
+from ada_verify.verifying.reading import floats
 from ada_verify.verifying.reading.building import built
 from ada_verify.verifying.reading.operators import joined, power
 from ada_verify.verifying.reading.values import (
@@ -38,7 +39,8 @@ def extreme(op: str, _: Walk, /, *values: object) -> Number:
     def better(a: Number, b: Number) -> Number:
         beaten = b.term < a.term if op == "min" else b.term > a.term
         is_float = a.is_float if a.is_float == b.is_float else built("if", beaten, b.is_float, a.is_float)
-        return Number(built(op, a.term, b.term), is_float, a.origin if a.origin == b.origin else "unknown")
+        origin = a.origin if a.origin == b.origin else "unknown"
+        return Number(built(op, a.term, b.term), is_float, origin, floats.computed(op, a, b))
 
     loser = Infinity(math.inf if op == "min" else -math.inf)
     if not (candidates := [x for x in (items(values[0]) if len(values) == 1 else values) if x != loser]):
@@ -56,7 +58,9 @@ def place_of_largest(walk: Walk, values: object, /) -> Number:
 
 
 def pairwise(op: str, _: Walk, a: object, b: object, /) -> Number:
-    return replace(joined(built(op, number(a).term, number(b).term), number(a), number(b)), origin="numpy")
+    return replace(
+        joined(op, built(op, number(a).term, number(b).term), number(a), number(b)), origin="numpy"
+    )
 
 
 def clipped(walk: Walk, value: object, /, a_min: object, a_max: object) -> Number:
@@ -78,14 +82,20 @@ def rounded(walk: Walk, value: object, /, decimals: object = _NO_DIGITS) -> Numb
         rounding = walk.shared.roundings.setdefault(
             digits, variable(f"round {digits}", functions(REAL, REAL))
         )
-        return replace(x, term=built("apply", rounding, x.term))
+        return replace(x, term=built("apply", rounding, x.term), in_python=None)
+    in_python = None if digits or x.in_python is None else _to_nearest(x.in_python, 0)
+    return replace(x, term=_to_nearest(x.term, digits), in_python=in_python)
+
+
+def _to_nearest(term: Term, digits: int) -> Term:
+    """A tie goes to the even neighbour."""
     unit = as_term(10**digits)
-    lifted = built("add", built("mul", x.term, unit), _HALF.term)
+    lifted = built("add", built("mul", term, unit), _HALF.term)
     nearest = built("floor", lifted)
     even = built("mul", as_term(2), built("floor", built("div", nearest, as_term(2))))
     if lifted.op == "number":
-        return replace(x, term=built("div", even if lifted == nearest else nearest, unit))
-    return replace(x, term=built("div", if_else(equal(lifted, nearest), even, nearest), unit))
+        return built("div", even if lifted == nearest else nearest, unit)
+    return built("div", if_else(equal(lifted, nearest), even, nearest), unit)
 
 
 def python_round(walk: Walk, value: object, /, ndigits: object = None) -> Number:
@@ -94,32 +104,43 @@ def python_round(walk: Walk, value: object, /, ndigits: object = None) -> Number
 
 def to_int(op: str, _: Walk, value: object, /) -> Number:
     x = number(value)
-    return Number(x.term if x.is_whole else built(op, x.term), ZERO)
+    if x.is_whole:
+        return replace(x, origin="python")
+    return Number(built(op, x.term), ZERO, in_python=floats.computed(op, x))
 
 
 def to_whole_float(op: str, _: Walk, value: object, /) -> Number:
     if number(value).is_float != ONE:
         raise Unreadable(f"the type of np.{op} of an int depends on NumPy's version; use math.{op}")
-    return Number(built(op, number(value).term), origin="numpy")
+    return Number(built(op, number(value).term), ONE, "numpy", floats.computed(op, number(value)))
 
 
 def truncated(walk: Walk, value: object, /) -> Number:
     x = numeric(value)
-    if x.is_whole or walk.knows(x.term >= 0):
+    if x.is_whole:
         return to_int("floor", walk, x)
-    return Number(built("if", x.term < 0, built("ceil", x.term), built("floor", x.term)), ZERO)
+
+    def towards_zero(term: Term) -> Term:
+        if walk.knows(term >= 0):
+            return built("floor", term)
+        return built("if", term < 0, built("ceil", term), built("floor", term))
+
+    return Number(
+        towards_zero(x.term), ZERO, in_python=None if x.in_python is None else towards_zero(x.in_python)
+    )
 
 
 def as_float(_: Walk, value: object, /) -> Number:
-    return Number(numeric(value).term)
+    return Number(numeric(value).term, in_python=floats.computed("float", numeric(value)))
 
 
 def size_of(_: Walk, value: object, /) -> Number:
-    return replace(number(value), term=built("abs", number(value).term))
+    x = number(value)
+    return replace(x, term=built("abs", x.term), in_python=floats.computed("abs", x))
 
 
 def root(walk: Walk, value: object, /) -> Number:
-    return power(walk, number(value), _HALF)
+    return replace(power(walk, number(value), _HALF), in_python=floats.computed("sqrt", number(value)))
 
 
 def logarithm(walk: Walk, value: object, /) -> Number:

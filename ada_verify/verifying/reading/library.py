@@ -18,7 +18,7 @@ import numpy as np
 from ada_verify.common.arguments import whole_number
 from ada_verify.mechanisms import _parameters
 from ada_verify.verifying.program import Family
-from ada_verify.verifying.reading import arrays, formulas, texts
+from ada_verify.verifying.reading import arrays, floats, formulas, texts
 from ada_verify.verifying.reading.arrays import elementwise
 from ada_verify.verifying.reading.building import built
 from ada_verify.verifying.reading.operators import combine, truth
@@ -56,9 +56,10 @@ def _from(origin: Origin, meaning: Meaning) -> Meaning:
     return lambda walk, /, *values, **named: replace(meaning(walk, *values, **named), origin=origin)
 
 
-def _length(_: Walk, value: object, /) -> Number:
+def _length(walk: Walk, value: object, /) -> Number:
     if isinstance(value, Slice):
-        return Number(built("sub", value.high, value.low), ZERO)
+        records = built("sub", value.high, value.low)
+        return Number(records, ZERO, in_python=floats.length(walk, records))
     return whole(len(items(value)))
 
 
@@ -153,7 +154,7 @@ def _checked(
         raise Unreadable(
             "this check is read only for a parameter of the right type, at the start of __init__"
         )
-    return Number(x.term, ONE if is_float else ZERO)
+    return formulas.as_float(walk, x) if is_float else replace(x, origin="python")
 
 
 _FUNCTIONS: list[tuple[object, Meaning]] = [

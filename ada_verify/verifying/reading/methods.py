@@ -130,7 +130,9 @@ def _common_value(starts: Sequence[Trace], values: list[Any]) -> Any:
     if not all(isinstance(value, Number) for value in values):
         return UNSET
     term = by_path(starts, [value.term for value in values])
-    return Number(term, by_path(starts, [value.is_float for value in values]), "unknown")
+    known = [value.in_python for value in values if value.in_python is not None]
+    in_python = by_path(starts, known) if len(known) == len(values) else None
+    return Number(term, by_path(starts, [value.is_float for value in values]), "unknown", in_python)
 
 
 def _trace(reader: MethodReader, shape: Shape, numbers: list[Term]) -> Trace:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ada_verify.kernel.syntax import equal, sqrt
 from ada_verify.kernel.terms import Term
-from ada_verify.verifying.reading import texts
+from ada_verify.verifying.reading import floats, texts
 from ada_verify.verifying.reading.arrays import elementwise
 from ada_verify.verifying.reading.building import SMALL_POWERS, built
 from ada_verify.verifying.reading.values import (
@@ -42,22 +42,23 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Term]] = {
 _OPPOSITES: dict[type, ast.cmpop] = {ast.NotEq: ast.Eq(), ast.IsNot: ast.Is(), ast.NotIn: ast.In()}
 
 
-def joined(term: Term, *operands: Number) -> Number:
+def joined(op: str, term: Term, *operands: Number) -> Number:
     """The result of arithmetic, which is a float if any operand is, and NumPy's if any operand is."""
-    is_float = ZERO
+    is_float = ONE if op == "div" else ZERO
     for each in dict.fromkeys(operand.is_float for operand in operands if not operand.is_whole):
         is_float = (
             each if is_float == ZERO else ONE if ONE in (each, is_float) else built("max", is_float, each)
         )
     origins = {operand.origin for operand in operands}
     origin: Origin = "numpy" if "numpy" in origins else "unknown" if "unknown" in origins else "python"
-    return Number(term, is_float, origin)
+    return Number(term, is_float, origin, floats.computed(op, *operands))
 
 
 def negated(value: object) -> Number | Infinity:
     if isinstance(value, Infinity):
         return Infinity(-value.value)
-    return replace(number(value), term=built("neg", number(value).term))
+    x = number(value)
+    return replace(x, term=built("neg", x.term), in_python=floats.computed("neg", x))
 
 
 def operate(walk: Walk, op: ast.operator, left: object, right: object) -> object:
@@ -90,31 +91,31 @@ def combine(walk: Walk, op: ast.operator, left: object, right: object) -> Number
         return power(walk, number(left), number(right))
     a, b = numeric(left), numeric(right)
     if type(op) in _PLAIN:
-        return joined(built(_PLAIN[type(op)], a.term, b.term), a, b)
+        return joined(_PLAIN[type(op)], built(_PLAIN[type(op)], a.term, b.term), a, b)
     if not isinstance(op, ast.Div | ast.FloorDiv | ast.Mod):
         raise Unreadable("this operator is not read; the operators are + - * / // % and **")
     walk.require(~equal(b.term, 0), "the divisor may be 0")
     is_multiple = a.term.op == "mul" and a.term.args[0] == b.term  # A sum over its length is the mean.
     quotient = a.term.args[1] if is_multiple else built("div", a.term, b.term)
     if isinstance(op, ast.Div):
-        return joined(quotient, a, b, Number(ONE))
+        return joined("div", quotient, a, b)
     times = built("floor", quotient)
-    return joined(
-        times if isinstance(op, ast.FloorDiv) else built("sub", a.term, built("mul", b.term, times)), a, b
-    )
+    if isinstance(op, ast.FloorDiv):
+        return joined("floordiv", times, a, b)
+    return joined("mod", built("sub", a.term, built("mul", b.term, times)), a, b)
 
 
 def power(walk: Walk, base: Number, exponent: Number) -> Number:
     fixed = exponent.term.label if exponent.term.op == "number" else None
     if fixed == Fraction(1, 2):
         walk.require(base.term >= 0, "this may be the root of a negative number")
-        return joined(sqrt(base.term), base, exponent)
+        return joined("pow", sqrt(base.term), base, exponent)
     if fixed in SMALL_POWERS:
-        return joined(built("pow", base.term, exponent.term), base, exponent)
+        return joined("pow", built("pow", base.term, exponent.term), base, exponent)
     if not walk.shared.is_public(term := built("pow", base.term, exponent.term)):
         raise Unreadable("only n and the parameters may be raised to such a power")
     walk.require(base.term > 0, "the base of this power may not be positive")
-    if (result := joined(term, base, exponent)).is_float != ONE:
+    if (result := joined("pow", term, base, exponent)).is_float != ONE:
         walk.require(exponent.term >= 0, "a whole number to a negative power changes its type or raises")
     return result
 
@@ -171,6 +172,13 @@ def sliced(walk: Walk, rows: object, low: object, high: object) -> Slice:
     def position(end: object) -> Term:
         if not (isinstance(end, Number) and end.is_whole and walk.shared.is_public(end.term)):
             raise Unreadable("the ends of a slice must be whole numbers that n and the parameters decide")
+        if end.in_python != end.term and (
+            end.in_python is None or not walk.knows(equal(end.in_python, end.term))
+        ):
+            raise Unreadable(
+                "an end of this slice is rounded from floats, so it may be off by a whole record; use whole "
+                "numbers, as in 7*n//100 for int(0.07*n), (7*n + 99)//100 for ceil(0.07*n), or percent*n//100"
+            )
         if walk.knows(end.term < 0):
             inward, place = end.term < 0, built("sub", rows.high, built("neg", end.term))
         else:

@@ -40,8 +40,8 @@ def require_plain_class(mechanism: object) -> type:
                 "answer_many answers queries too, and only answer is read; leave it out",
                 line_of(vars(each)["answer_many"]),
             )
-        if type(flag := vars(each).get("states_intervals", False)) is not bool:
-            raise Unreadable("a game reads states_intervals; make it a plain True or False", line_of(flag))
+        if type(vars(each).get("states_intervals", False)) is not bool:
+            raise Unreadable("a game reads states_intervals; make it a plain True or False")
     return mechanism
 
 

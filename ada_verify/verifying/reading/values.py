@@ -5,7 +5,7 @@ Truth values, texts and None stand for themselves, and so do functions, classes 
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from fractions import Fraction
 from typing import Any, Literal
@@ -37,11 +37,15 @@ class Handle(Enum):
 
 @dataclass(frozen=True)
 class Number:
-    """`is_float` is 0 for an int and 1 for a float. It is a longer term where the type depends on the run."""
+    """`is_float` is 0 for an int and 1 for a float. It is a longer term where the type depends on the run.
+
+    `term` is the value in real numbers. `in_python` is the value after Python's rounding, if it is known.
+    """
 
     term: Term
     is_float: Term = ONE
     origin: Origin = "python"
+    in_python: Term | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -103,7 +107,7 @@ def exact(value: float) -> Term:
 
 
 def whole(value: int) -> Number:
-    return Number(as_term(value), ZERO)
+    return Number(as_term(value), ZERO, in_python=as_term(value))
 
 
 def from_python(value: Any) -> Any:
@@ -113,7 +117,9 @@ def from_python(value: Any) -> Any:
     if type(value) is int:
         return whole(value)
     if type(value) is float and not math.isnan(value):
-        return Number(exact(value)) if math.isfinite(value) else Infinity(value)
+        return (
+            Infinity(value) if math.isinf(value) else Number(exact(value), in_python=as_term(Fraction(value)))
+        )
     if type(value) is tuple:
         return Container(tuple, tuple(map(from_python, value)))
     what = repr(value) if type(value) is float else f"a value of type {type(value).__name__}"
@@ -134,7 +140,7 @@ def number(value: object) -> Number:
 
 def numeric(value: object) -> Number:
     """A number, or a truth value as 0 or 1."""
-    return Number(as_term(int(value)), ZERO, "unknown") if isinstance(value, bool) else number(value)
+    return replace(whole(int(value)), origin="unknown") if isinstance(value, bool) else number(value)
 
 
 def literal(value: object) -> int:

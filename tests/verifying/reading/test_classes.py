@@ -314,7 +314,7 @@ def test_the_replay_catches_noise_that_floating_point_swallows(written):
 @pytest.mark.parametrize(
     "answer",
     [
-        "return query(self.sample[: math.ceil(0.07 * len(self.sample))]).mean()",
+        "return mean * math.ceil(0.07 * len(self.sample))",
         "return mean if np.maximum(len(self.sample), 1) ** 8 < 0 else 0.0",
         "if mean > 0.5:\n    math.exp(3 * len(self.sample))",
         "return 2.0 ** (3 * len(self.sample)) if mean > 0.5 else 0.0",

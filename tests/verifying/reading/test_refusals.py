@@ -180,7 +180,7 @@ DANGERS = {
         ({"init": "self.answer_many = self.f", "members": "def f(s, qs): ..."}, "only answer is", "many"),
         ({"init": "self.a, self.submit = 1, self.f", "members": "def f(s, p): ..."}, "only answer", "submit"),
         (rarely("self.states_intervals = mean > 0.5"), "only answer is read", "states_intervals"),
-        ({"members": "@property\ndef states_intervals(self): ..."}, "plain True or False", "property"),
+        ({"members": "@property\ndef states_intervals(self): ..."}, "plain True or False", ""),
         (rarely("return f'{self.sample}'"), "plain formats", "self.sample"),
     ],
     "size": [

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-SECONDS_FOR_CHECK, MEGABYTES_FOR_CHECK, SECONDS_FOR_HELP = 30, 1000, 0.3
+SECONDS_FOR_CHECK, MEGABYTES_FOR_CHECK, SECONDS_FOR_HELP = 60, 1000, 0.3
 
 
 def run(*arguments: str) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Runs the documented command of each published attack, at full size, beside the result that it should give.
+"""Runs the command of each published attack, at full size, beside the result that it should give.
 
 python benchmarks/known_attacks.py
 """

@@ -132,4 +132,5 @@ class Abbreviator:
 
 
 def _is_cramped(subscript: str) -> bool:
-    return "\\frac" in subscript and "\\sqrt" in subscript
+    has_root = "\\sqrt" in subscript or "^{\\frac" in subscript
+    return "\\frac" in subscript and has_root

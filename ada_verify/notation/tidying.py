@@ -115,7 +115,7 @@ def simplified(p: Phrase) -> Phrase:
         return ZERO
     if p.op == "mul" and left.op == right.op == "number":
         return Phrase("number", (), left.label * right.label)
-    if p.op == "mul" and right.op == "mul" and left.op == right.args[0].op == "number":
+    if p.op == "mul" and right.op == "mul" and left.op == _first_factor(right).op == "number":
         return simplified(Phrase("mul", (Phrase("mul", (left, right.args[0])), right.args[1])))
     if p.op == "div" and left.op == right.op == "number" and right.label.numerator == 1:
         return Phrase("number", (), left.label / right.label)
@@ -143,6 +143,10 @@ def simplified(p: Phrase) -> Phrase:
         divisors = (right, left.args[1]) if right.op == "number" else (left.args[1], right)
         return Phrase("div", (left.args[0], simplified(Phrase("mul", divisors))))
     return p
+
+
+def _first_factor(p: Phrase) -> Phrase:
+    return _first_factor(p.args[0]) if p.op == "mul" else p
 
 
 def with_numerals_merged(p: Phrase) -> Phrase:

@@ -57,4 +57,5 @@ def test_the_tools_are_used_where_the_notes_use_them():
 def test_no_formula_or_step_is_noise():
     noise = re.compile(r"\\sqrt\{(\\frac\{)?\\sqrt|[{ ]2 \\cdot 2 |\*\* By step \d+\. This is")
     assert [page.name for page in REPORT.glob("claims/*.md") if noise.search(page.read_text("utf-8"))] == []
+    assert r"\sigma_{0} = " in INDEX, "the first screen's words speak of this name"
     assert "| 1 ≤ 1 |" not in " ".join(INDEX.split())

@@ -38,7 +38,8 @@ def claim_link(claim_id: str) -> Link:
 def number_in_notes(dossier: Dossier) -> str:
     """What the notes call the result, such as "Lemma 2", if its source ends in such a name."""
     found = re.search(r", ((?:Lemma|Theorem) \d+|equation \(\d+\))$", dossier.source)
-    return found[1].capitalize() if found and not dossier.fault else ""
+    is_the_notes_own = not dossier.fault and not dossier.source.startswith("After ")
+    return found[1].capitalize() if found and is_the_notes_own else ""
 
 
 def heading(dossier: Dossier) -> str:

@@ -172,7 +172,9 @@ def test_a_program_that_cannot_start_is_bad_input(command, message):
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_program_does_not_outlive_an_audit_that_is_killed(project, jobs):
-    words = [*OPTIONS.split(), "--jobs", str(jobs), "--command", service(project, body=HANGS)]
+    # One worker alone takes the first look at the smallest tables, so the program hangs only after that.
+    command = service(project, body=f"if len(rows) > 5: {HANGS}")
+    words = [*OPTIONS.split(), "--jobs", str(jobs), "--command", command]
     with subprocess.Popen([sys.executable, "-m", "ada_verify", "audit", *words]) as auditing:
         pids = project.path / "pids"
         wait_until(lambda: pids.exists() and len(pids.read_text().split()) >= 2 * jobs)

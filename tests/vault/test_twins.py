@@ -74,7 +74,9 @@ def observed(folder, line):
     with contextlib.chdir(folder), contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         status = run(["vault", *line.split()])
     files = {path.name: path.name == "vault.sqlite" or path.read_bytes() for path in (folder / "v").iterdir()}
-    return status, re.sub(r"\d{4}-\d\d-\d\dT[\d:+]+", "", printed.getvalue()), files
+    # The twins live in different folders, and are asked at different times.
+    text = printed.getvalue().replace(str(folder), "")
+    return status, re.sub(r"\d{4}-\d\d-\d\dT[\d:+]+", "", text), files
 
 
 def assert_twins_agree(

@@ -1,5 +1,6 @@
 """Finds the claims, and computes each one's verdict from its proofs."""
 
+import gc
 import pkgutil
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from ada_verify.proofs.failures import explained
 from ada_verify.proofs.theorems import Claim, Quotation
 
 _PACKAGE = "ada_verify.symbolic"
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def book() -> Book:
@@ -63,4 +65,10 @@ def judge(claim: Claim) -> Judgement:
 
 
 def judge_each(claim_ids: Iterable[str]) -> dict[str, Judgement]:
-    return {claim_id: judge(all_claims()[claim_id]) for claim_id in claim_ids}
+    # Proofs make millions of terms that are kept, so frequent searches for garbage only waste time.
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        return {claim_id: judge(all_claims()[claim_id]) for claim_id in claim_ids}
+    finally:
+        gc.set_threshold(*usual)

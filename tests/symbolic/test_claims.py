@@ -51,6 +51,7 @@ MODULES = [
 ]
 
 
+@pytest.mark.slow
 def test_each_claim_reaches_its_verdict():
     judged = {claim_id: judge(claim) for claim_id, claim in CLAIMS.items()}
     assert {claim_id: j.failure for claim_id, j in judged.items() if j.failure} == {}
@@ -89,12 +90,14 @@ def titles_used(claim):
     return {lemma.note for part in argued(claim) for lemma in lemmas_used(part.proof)}
 
 
+@pytest.mark.slow
 def test_theorem_5_comes_from_the_transfer_theorem_and_not_from_lemma_7():
     used = titles_used(CLAIMS["theorem-5"])
     assert used & {part.title for part in CLAIMS["transfer-approx"].parts}
     assert not used & {part.title for part in CLAIMS["lemma-7"].parts}
 
 
+@pytest.mark.slow
 def test_each_lemma_is_used():
     used = {title for claim in CLAIMS.values() for title in titles_used(claim)}
     for part in (part for claim in CLAIMS.values() for part in claim.parts if isinstance(part, Lemma)):
@@ -141,6 +144,7 @@ def test_the_snapshot_shows_a_change_that_the_printed_text_hides(monkeypatch):
 
 
 @pytest.mark.parametrize("claim", CLAIMS.values(), ids=CLAIMS)
+@pytest.mark.slow
 def test_a_claim_opens_with_its_idea_and_keeps_its_main_proofs_short(claim):
     assert 2 <= len(re.findall(r"[.?](?: |$)", claim.idea)) <= 4
     assert {lemma.title for lemma in claim.key_lemmas} <= titles_used(claim)
@@ -178,6 +182,7 @@ def unmeasurable_parts(propositions):
             stack += [(part, is_inside or term.op in ("expect", "integrable", "bind")) for part in term.args]
 
 
+@pytest.mark.slow
 def test_no_mean_in_any_proof_is_of_an_event_that_may_not_be_measurable():
     f, g = (variable(name, functions(REAL, REAL)) for name in "fg")
     law = variable("D", distributions(f.sort))
@@ -333,6 +338,7 @@ def test_a_formula_made_smaller_turns_its_claim_red(shrink, name, claim_id):
 
 
 @pytest.mark.parametrize("claim_id", sorted(set(GUARDIANS.values())))
+@pytest.mark.slow
 def test_running_a_file_again_unchanged_keeps_its_claim_green(shrink, claim_id):
     assert judged_again(claim_id).verdict == EXPECTED[claim_id]
 

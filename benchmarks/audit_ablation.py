@@ -1,26 +1,29 @@
 """Which rules of the search pay: `python benchmarks/audit_ablation.py [RULE]...`.
 
 It audits the tuning and held-out privacy faults with all the rules of audit_rules.py, and then with one
-switched off at a time. A rule may go if, over all faults and five seeds, its absence loses no catch and costs
-under 10% more calls. That takes hours, so each result is kept under build/ while the code stays the same.
-Stop it at any time, and run it again to go on.
+switched off at a time. `A+B` switches off two together. A rule may go if, over all faults and five seeds, its
+absence loses no catch and costs under 10% more calls. A full run takes hours, so each result is kept under
+build/ while the code stays the same. Stop it at any time, and run it again to go on.
 """
 
 import hashlib
 import json
 import runpy
 import sys
+import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import audit_quiet
 import click
 from audit_held_out import CASES as HELD_OUT
-from audit_rules import RULES
+from audit_rules import RULES, SHRINKING
 
 from ada_verify import audit
 from ada_verify.cli.commands.audit import command
@@ -30,8 +33,6 @@ ROOT = Path(__file__).parents[1]
 SEEDS = 5
 # A rule pays if the audits without it need this many times the calls.
 WORTH_KEEPING = 1.1
-# The audits with every rule on are recorded under this name.
-ALL_RULES = "all"
 
 
 class Fault(NamedTuple):
@@ -43,6 +44,7 @@ class Fault(NamedTuple):
 class Outcome(NamedTuple):
     caught: bool
     calls: int
+    cpu_seconds: float
 
 
 def parsed(words: Sequence[str], target: object) -> dict[str, Any]:
@@ -74,6 +76,17 @@ def faults() -> Iterator[Fault]:
         yield Fault(
             f"sparse_vector_{variant}", "queries", {"target": "sparse-vector", "params": params, **game}
         )
+    for variant in (3, 4, 6):
+        one_row = {"target": tables.sparse_vector, "params": {"variant": variant}, **tables.ONE_ROW}
+        yield Fault(
+            f"tables/sparse_vector_{variant}", "tables", one_row | {"epsilon": 0.1, "calls": 2_000_000}
+        )
+    for k in (1, 10):
+        tight = {"target": "gaussian", "params": {"sigma": 0.9 * k**0.5 / 100}, "n": 100, "k": k, "mu": 1}
+        yield Fault(f"tight_gaussian_{k}", "queries", tight)
+    for name, quiet in audit_quiet.CASES.items():
+        kind = "tables" if "columns" in quiet else "queries"
+        yield Fault(f"quiet/{name}", kind, audit_quiet.options(name, bug=True))
 
 
 class Results:
@@ -82,60 +95,63 @@ class Results:
     def __init__(self) -> None:
         folders = ("ada_verify/auditing", "ada_verify/analysts/privacy", "tests/auditing/specimens")
         sources = [file for folder in folders for file in sorted((ROOT / folder).rglob("*.py"))]
-        sources += [ROOT / "benchmarks" / name for name in ("audit_rules.py", "held_out_faults.py")]
+        sources += sorted((ROOT / "benchmarks").glob("*_faults.py"))
         version = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()[:12]
         self._path = ROOT / "build" / "ablation" / f"{version}.jsonl"
         self._path.parent.mkdir(parents=True, exist_ok=True)
         lines = self._path.read_text(encoding="utf-8").splitlines() if self._path.exists() else []
         self.known = {tuple(key): Outcome(*outcome) for key, outcome in map(json.loads, lines)}
 
-    def measure(self, rule: str, fault: Fault, seed: int) -> None:
-        if (key := (rule, fault.name, seed)) in self.known:
-            return
-        off = RULES.get(rule)
-        options: dict[str, Any] = {**fault.options, "seed": seed, "timeout": 3600}
-        # The targets are Python objects, so the audit runs in this process, where the patch holds.
-        with patch(f"ada_verify.{off.target}", off.replacement) if off else nullcontext():
-            result = audit(**options)
-        self.known[key] = Outcome(result.verdict == "violated", result.calls)
-        with self._path.open("a", encoding="utf-8") as file:
-            print(json.dumps([key, self.known[key]]), file=file)
+    def measure(self, off: str, fault: Fault, seed: int) -> Outcome:
+        """`off` names the rules to switch off, joined by `+`."""
+        acting = [name for name in off.split("+") if name and RULES[name].kind in (None, fault.kind)]
+        if (key := ("+".join(sorted(acting)), fault.name, seed)) not in self.known:
+            # The targets are Python objects, so the audit runs in this process, where the patches hold.
+            with ExitStack() as patches:
+                for rule in (SHRINKING, *(RULES[name] for name in acting)):
+                    patches.enter_context(patch(f"ada_verify.{rule.target}", rule.replacement))
+                start = time.process_time()
+                result = audit(**{**fault.options, "seed": seed, "timeout": 3600, "seconds": 3600})
+            self.known[key] = Outcome(result.verdict == "violated", result.calls, time.process_time() - start)
+            with self._path.open("a", encoding="utf-8") as file:
+                print(json.dumps([key, self.known[key]]), file=file)
+        return self.known[key]
 
 
-def summary(rule: str, results: Results, needed: int) -> str:
-    compared = [
-        (name, results.known[ALL_RULES, name, seed], without)
-        for (each, name, seed), without in results.known.items()
-        if each == rule
-    ]
-    lost = [name for name, with_it, without in compared if with_it.caught > without.caught]
-    gained = sum(with_it.caught < without.caught for _, with_it, without in compared)
-    ratios = [
-        without.calls / with_it.calls for _, with_it, without in compared if with_it.caught and without.caught
-    ]
-    ratio = geometric_mean(ratios or [1])
-    verdict = "keep" if lost or ratio >= WORTH_KEEPING else "delete"
-    verdict = verdict if len(compared) >= needed else "open"
+def summary(off: str, compared: list[tuple[str, Outcome, Outcome]]) -> str:
+    """Each comparison has a fault's name, and the outcomes with the rules and without them."""
+    # Any change reshuffles the random runs, so a fault at the limit of its budget is lost on some seeds and
+    # gained on others. Only what a fault loses over all its seeds is counted.
+    changes = Counter[str]()
+    for name, with_it, without in compared:
+        changes[name] += with_it.caught - without.caught
+    lost, gained = +changes, -changes
+    ratio = geometric_mean([without.calls / with_it.calls for _, with_it, without in compared])
     return (
-        f"{rule:27} {len(compared):4} of {needed:4} audits, {len(lost):3} lost, {gained:3} gained, "
-        f"calls x {ratio:.2f}  {verdict:6} {' '.join(sorted(set(lost)))}"
+        f"{off}: {len(compared)} audits, {lost.total()} lost, {gained.total()} gained, calls x {ratio:.2f}, "
+        f"{'keep' if lost or ratio >= WORTH_KEEPING else 'delete'} {' '.join(lost)}"
     )
 
 
 @click.command(help=__doc__)
-@click.argument("rules", nargs=-1, type=click.Choice(list(RULES)))
+@click.argument("rules", nargs=-1)
 @click.option("--seeds", default=SEEDS, show_default=True, help="Audit on this many seeds.")
-@click.option("--kind", type=click.Choice(["queries", "tables"]), help="Audit only the faults of this kind.")
-@click.option("--report", is_flag=True, help="Print what has been measured, and audit nothing.")
-def main(rules: tuple[str, ...], seeds: int, kind: str | None, report: bool) -> None:
-    results, every = Results(), [fault for fault in faults() if not fault.options.get("alpha")]
-    for rule in rules or RULES:
-        relevant = [fault for fault in every if RULES[rule].kind in (None, fault.kind)]
-        for seed in range(0 if report else seeds):
-            for fault in (each for each in relevant if kind in (None, each.kind)):
-                results.measure(ALL_RULES, fault, seed)
-                results.measure(rule, fault, seed)
-        print(summary(rule, results, SEEDS * len(relevant)), flush=True)
+@click.option("--fault", "names", multiple=True, help="Audit only the faults that are named.")
+def main(rules: tuple[str, ...], seeds: int, names: tuple[str, ...]) -> None:
+    results = Results()
+    chosen = [
+        fault
+        for fault in faults()
+        if not fault.options.get("alpha") and fault.name in (names or [fault.name])
+    ]
+    for off in rules or RULES:
+        compared = [
+            (fault.name, results.measure("", fault, seed), results.measure(off, fault, seed))
+            for seed in range(seeds)
+            for fault in chosen
+            if any(RULES[name].kind in (None, fault.kind) for name in off.split("+"))
+        ]
+        print(summary(off, compared), flush=True)
 
 
 if __name__ == "__main__":

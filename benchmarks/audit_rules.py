@@ -32,6 +32,9 @@ _STATISTICS = "auditing.events.candidates"
 _SLOTS = "auditing.events.slots.Slots"
 _SCREENING = "auditing.tables.screening"
 
+# Shrinking comes after a catch, so the ablation always switches it off.
+SHRINKING = Rule(f"{_AUDIT}.PrivacyAudit._shrink", _nothing)
+
 RULES = {
     # These share out the calls and the false-alarm budget among the finds.
     "closer-looks": Rule(f"{_AUDIT}._CLOSER_LOOKS", 0),

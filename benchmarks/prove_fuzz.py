@@ -30,7 +30,10 @@ Tree: TypeAlias = Fraction | str | tuple[Any, ...]  # a number, a variable, or a
 Point: TypeAlias = dict[str, Fraction]
 
 DIGITS = 100
-_BATCH, _PATIENCE = 100, 60
+# Each process judges this many statements. It takes some seconds to start, and its memory grows as it works.
+_BATCH = 1000
+# A statement that has no verdict after this many seconds is passed over.
+_PATIENCE = 90
 _RELATIONS = {"<=": operator.le, "<": operator.lt, "=": operator.eq}
 _ARITHMETIC = {
     "+": operator.add,
@@ -89,7 +92,9 @@ def latex(tree: Tree) -> str:
     written = [latex(operand) for operand in operands]
     if op == "^" and isinstance(operands[-1], Fraction):
         written[-1] = str(operands[-1])
-    whole = _LATEX[op].format(*written)
+    # A letter before a bracket could be a function, so the reader rightly refuses that product without a dot.
+    needs_dot = op == "*" and written[0][-1].isalpha() and written[1].startswith(r"\left(")
+    whole = r" \cdot ".join(written) if needs_dot else _LATEX[op].format(*written)
     return rf"\left({whole}\right)" if op in ("+", "-", "*", "^", "exp") else whole
 
 
@@ -306,13 +311,17 @@ def _outcomes(seeds: range) -> Iterator[tuple[int, str, str | None]]:
         receiver, sender = multiprocessing.Pipe(duplex=False)
         worker = multiprocessing.Process(target=_work, args=(seeds[:_BATCH], sender))
         worker.start()
+        sender.close()
         for seed in seeds[:_BATCH]:
             seeds = seeds[1:]
             if not receiver.poll(_PATIENCE):
-                yield seed, "stalled", None if worker.is_alive() else "the search crashed"
+                yield seed, "stalled", None
                 break
-            verdict, complaint = receiver.recv()
-            yield seed, verdict, complaint
+            try:
+                yield seed, *receiver.recv()
+            except EOFError:
+                yield seed, "crashed", "the search crashed"
+                break
         worker.kill()
         worker.join()
 

@@ -54,6 +54,9 @@ def assert_is_clean(cells):
         "# made by export.py, with seed, and more\n" + CLEAN,
         "# one\n# seed, 3\n" + CLEAN,
         "# " + CLEAN,
+        f"```csv\n{CLEAN}```\n",
+        f"\n~~~\n{CLEAN}\n~~~".replace("\n", "\r\n"),
+        f"{CLEAN}```",
     ],
 )
 def test_each_way_to_save_a_table_reads_alike(read, content, expected):
@@ -208,3 +211,42 @@ def test_a_mark_that_may_group_thousands_is_refused(texts, delimiter, is_clear):
     else:
         with pytest.raises(InputError, match="may mark thousands"):
             require_clear_marks(texts, delimiter, "x")
+
+
+def test_markdown_marks_are_no_rows_and_keep_the_numbers_of_the_lines(read):
+    assert read("```\ncity\nOslo\nRome\n```\n").city.to_dict() == {3: "Oslo", 4: "Rome"}
+    assert read('```json\n{"a": "b"}\n```\n', ".jsonl").a.to_dict() == {2: "b"}
+    assert read("|a|b|\n|---|:---:|\n|x|y|\n").to_dict("index") == {3: {"a": "x", "b": "y"}}
+
+
+def test_a_fence_within_a_quoted_cell_is_text(read):
+    assert read('id,reply\n1,"Try:\n```py\nx\n```\n"\n2,"a\n```"\n').reply.tolist() == [
+        "Try:\n```py\nx\n```\n",
+        "a\n```",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "line"), [(f"Here it is:\n```csv\n{CLEAN}```\n", 2), ('```\na\n"b"\n```\nEnjoy!\n', 4)]
+)
+def test_text_around_a_fence_is_refused(read, content, line):
+    with pytest.raises(InputError, match=f"code fence in line {line}"):
+        read(content)
+
+
+@pytest.mark.parametrize("kinds", [{}, {"real": ["x"], "whole": ["y"], "repeating": ["name"]}])
+@pytest.mark.parametrize(
+    "ending",
+    ["Total,7,", "**Grand total:**,,", ",7,", "All,7,60", "Yhteensä,7.001,60\nSource: us,,", "SUM,1,1"],
+)
+def test_a_row_of_totals_is_refused(read, ending, kinds):
+    with pytest.raises(InputError, match=r"line 5 of .* looks like a row of totals"):
+        read(f"name,x,y\na,1.5,10\nb,2.5,20\nc,3,30\n{ending}\n", **kinds)
+
+
+@pytest.mark.parametrize(
+    "cells", ["1 2 3", "1 2 3 6", "0 0 1 0 0 1", "1 -1 1 1 -1 1", "total partial none total", "a b Totality"]
+)
+def test_records_that_only_resemble_totals_are_read(read, cells):
+    assert read("\n".join(["x", *cells.split()])).x.tolist() == cells.split()
+    assert len(read("x,y\n1,10\n2,20\n3,30\n")) == 3

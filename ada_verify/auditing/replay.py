@@ -27,8 +27,9 @@ from ada_verify.auditing.session import DEFAULT_FALSE_ALARM, Session
 from ada_verify.auditing.tables.audit import table_target
 from ada_verify.auditing.tables.neighbourhood import DEFAULT_CALLS, TableEvidence, TableNeighbourhood
 from ada_verify.auditing.tables.pairs import TableRules
-from ada_verify.auditing.tables.real_records import RealRecords, without_showing
-from ada_verify.auditing.tables.saved_records import with_records
+from ada_verify.auditing.tables.real_records import RealRecords
+from ada_verify.auditing.tables.redaction import without_showing
+from ada_verify.auditing.tables.saved_records import unsealed
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.game.rules import Game
@@ -63,7 +64,7 @@ def replay(
     """Play the analyst that `audit` or `explore` saved on fresh runs, with no search.
 
     This imports the target that the file names, unless `target` names another. A program runs only if it
-    is given as `command`. `params` are laid over the saved ones. `show_data` prints the records of a sample.
+    is given as `command`. `params` are laid over the saved ones. `show_data` prints real records.
     `calls`, `seconds`, `false_alarm`, `seed`, `jobs`, `scheduler`, `timeout` and `progress` are as in
     `audit`. The result is that of `audit` or of `explore`, whichever saved the `file`.
 
@@ -74,12 +75,13 @@ def replay(
     path, options = Path(file), RunOptions(seed, jobs, scheduler, timeout, progress)
     saved = read_saved(path)
     rules: Game | TableRules
-    records = None
+    hidden = None
     if saved.game is None:
+        if saved.kind == "sealed tables":
+            saved, records = unsealed(saved, path)
+            hidden = None if show_data else records
         tables = saved.content_as(SavedTables, path)
         located = _table_target(saved, tables, path, target, command, params, options.timeout)
-        if tables.data:
-            tables, records = with_records(tables, path, path.parent / saved.folder)
         claims, rules, min_answers, usual_calls = tables.claims, tables.rules, 1, DEFAULT_CALLS
     elif command is not None:
         raise InputError(f"{path} is not of a function of a table, so --command does not apply")
@@ -102,10 +104,9 @@ def replay(
         needs = [claim.calls * (_SAFETY if claim.verdict == "violated" else 1) for claim in claims]
         calls = min(max(max(needs) * len(needs), usual_calls // 10, 1), MAX_CALLS)
     session = Session(located, saved.game, rules.neighbours, calls, seconds, false_alarm, options)
-    hidden = None if show_data else records
     opener = partial(ReplayAudit, rules=rules, min_answers=min_answers, hidden=hidden)
     openers = [partial(opener, claim=claim) for claim in claims]
-    result = without_showing(hidden, lambda: session.run(Purpose.REPLAY, openers)[0])
+    result = without_showing(hidden, session, lambda session: session.run(Purpose.REPLAY, openers)[0])
     if result.verdict != "violated":
         tried = "analyst was" if saved.game else "tables were"
         return replace(

@@ -13,7 +13,7 @@ from ada_verify.auditing.results import Verdict
 from ada_verify.auditing.schedule import require_short
 from ada_verify.auditing.tables.neighbourhood import TableEvidence
 from ada_verify.auditing.tables.pairs import TableRules
-from ada_verify.auditing.tables.real_records import DataFile
+from ada_verify.auditing.tables.real_records import RecordFiles
 from ada_verify.errors import InputError
 from ada_verify.game.rules import Game
 
@@ -66,15 +66,25 @@ class SavedAudit:
 @with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 @dataclass(frozen=True)
 class SavedTables:
-    """`command` is only for a reader: a replay runs none but the one that it is given.
-
-    With `data`, which is new in version 3, a cell such as "line 7" stands for a value in that file.
-    """
+    """`command` is only for a reader: a replay runs none but the one that it is given."""
 
     claims: Annotated[tuple[SavedClaim, ...], Field(min_length=1, max_length=4)]
     rules: TableRules
     command: str | None
-    data: DataFile | None = None
+
+
+@with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
+@dataclass(frozen=True)
+class SealedTables:
+    """`SavedTables` that only the records of these `files` open. It is new in version 3.
+
+    `story` is only for a reader, and names the records by their lines. `saved_records.py` has the method.
+    """
+
+    files: RecordFiles
+    story: tuple[str, ...]
+    checksum: str
+    sealed: str
 
 
 def saved_claim(audit: ClaimAudit, verdict: Verdict) -> SavedClaim:

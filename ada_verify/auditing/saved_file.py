@@ -17,7 +17,7 @@ from ada_verify.targets.loading import Target
 from ada_verify.targets.project import Project
 
 T = TypeVar("T")
-Kind: TypeAlias = Literal["audit", "exploration", "tables"]
+Kind: TypeAlias = Literal["audit", "exploration", "tables", "sealed tables"]
 
 # Each version only adds to the one before, so the same schema reads them all.
 VERSION: Final = 3
@@ -42,7 +42,7 @@ class SavedFile(BaseModel):
 
     @model_validator(mode="after")
     def _has_a_game_unless_of_tables(self) -> Self:
-        if (self.game is None) != (self.kind == "tables"):
+        if (self.game is None) != (self.kind in ("tables", "sealed tables")):
             raise ValueError("its game does not fit its kind")
         return self
 

@@ -31,7 +31,7 @@ def effort_options() -> Callable[[F], F]:
 
 
 show_data_option = click.option(
-    "--show-data", is_flag=True, help="Show and save the records of --data, in place of their line numbers."
+    "--show-data", is_flag=True, help="Show and save the records of --data or --pair, which are hidden."
 )
 
 

@@ -28,11 +28,11 @@ def parse_numbers(texts: Texts) -> NDArray[np.float64]:
     return np.asarray(pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "nan").cast(pa.float64()))
 
 
-def require_clear_marks(texts: Texts, delimiter: str | None, place: str) -> None:
+def require_clear_marks(texts: Texts, delimiter: str | None, place: str, *, quoting: bool = True) -> None:
     """Refuse a column in which a comma or a point may mark thousands, and not decimals.
 
     Files with semicolons between their columns use the decimal comma, so there the point is in doubt.
-    `place` names the column and its file in the message.
+    `place` names the column and its file in the message, which has the cell's text only if `quoting`.
     """
     cells = pc.utf8_trim_whitespace(pa.array(texts, pa.large_string()))
     usual, doubtful = _WITH_DECIMAL_POINT, _WITH_DECIMAL_COMMA
@@ -44,7 +44,10 @@ def require_clear_marks(texts: Texts, delimiter: str | None, place: str) -> None
         return
     if len(grouped) == len(marked) or pc.any(pc.match_substring_regex(cells, usual)).as_py():
         mark, other = ("point", "comma") if delimiter == ";" else ("comma", "point")
+        cell = (
+            repr(grouped[0].as_py()) if quoting else f"a number like 1{'.' if delimiter == ';' else ','}000"
+        )
         raise InputError(
-            f"in {grouped[0].as_py()!r}, in {place}, the {mark} may mark thousands or decimals; "
+            f"in {cell}, in {place}, the {mark} may mark thousands or decimals; "
             f"leave out marks for thousands, and write decimals with a {other}"
         )

@@ -7,7 +7,9 @@ import importlib
 import inspect
 import os
 import random
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -60,7 +62,9 @@ class FunctionTarget(Target):
         function = self._look_up() if isinstance(self.source, str) else self.source
         if self.form == "frame":
             importlib.import_module("pandas")  # Or else each copy after a crash would import it anew.
-        return partial(_caller, partial(function, **self.params), self._takes_rng(function), self.form)
+        bound = partial(function, **self.params)
+        bound = partial(_without_stderr, bound) if self.quiet else bound
+        return partial(_caller, bound, self._takes_rng(function), self.form)
 
     def _takes_rng(self, function: Callable[..., Any]) -> bool:
         if hasattr(function, "answer") or hasattr(function, "submit"):
@@ -85,6 +89,12 @@ class FunctionTarget(Target):
         return takes_rng
 
 
+def _without_stderr(function: Callable[..., Any], *data: Any, **more: Any) -> Any:
+    """While a target runs, stdout leads nowhere."""
+    with redirect_stderr(sys.stdout):
+        return function(*data, **more)
+
+
 def _caller(function: Callable[..., Any], takes_rng: bool, form: Form, tables: Sequence[DataTable]) -> Caller:
     copiers = [table.copier(form) for table in tables]
 
@@ -96,12 +106,11 @@ def _caller(function: Callable[..., Any], takes_rng: bool, form: Form, tables: S
         try:
             answer = function(data, **more)
             # A generator does its work, and may fail, only as it is read.
-            answer = list(answer) if inspect.isgenerator(answer) else answer
+            return read_reply(list(answer) if inspect.isgenerator(answer) else answer)
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt | Interrupt):
                 raise
             return read_exception(error)
-        return read_reply(answer)
 
     return call
 
@@ -165,7 +174,7 @@ class _Isolated:
         request = RESTART
         if self._child is None or len(self._modules) > self._modules_at_start:
             self.close()
-            self._child = ChildProcess(quiet=self._has_crashed)
+            self._child = ChildProcess(quiet=self._has_crashed or self._target.quiet)
             self._child.execute(python_command(Start.__module__), Path.cwd(), _environment())
             request = encoded(Start(self._pickled, self._has_crashed, list(self._modules)))
         self._needs_restart, self._tables_sent = False, None

@@ -30,7 +30,8 @@ _FORMS = "write a built-in's name, file.py:Name or module:Name"
 class Target:
     """A built-in's name, `file.py:Name`, `module:Name` or a factory. Relative names start from `folder`.
 
-    A target that a file has named is `confined_to` the user's project.
+    A target that a file has named is `confined_to` the user's project. If a function of a table or a program
+    is `quiet`, what it writes to stderr is dropped.
     """
 
     source: str | Factory
@@ -38,6 +39,7 @@ class Target:
     board: ScoringRule | None = None
     folder: Path = field(default_factory=Path.cwd)
     confined_to: Project | None = None
+    quiet: bool = False
 
     def __post_init__(self) -> None:
         self._require_named_params()

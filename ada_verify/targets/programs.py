@@ -106,7 +106,7 @@ class _Program:
         raise InputError(f"the command {self._target.name!r} does not read its input: {ending}")
 
     def _start(self) -> ChildProcess:
-        self._child = child = ChildProcess(quiet=self._has_crashed)
+        self._child = child = ChildProcess(quiet=self._has_crashed or self._target.quiet)
         try:
             child.execute(shlex.split(self._target.name), self._target.folder)
         except (OSError, ValueError) as error:

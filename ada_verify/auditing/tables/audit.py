@@ -1,7 +1,7 @@
 """The audit of a function or a program that is given a whole table."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from ada_verify.auditing.claim_audit import ClaimAudit
 from ada_verify.auditing.privacy.claim_audit import PrivacyAudit
 from ada_verify.auditing.promises import Promise
 from ada_verify.auditing.results import AuditResult
+from ada_verify.auditing.session import Session
 from ada_verify.auditing.silence import NeverAnsweredError
 from ada_verify.auditing.tables.neighbourhood import (
     DEFAULT_CALLS,
@@ -20,7 +21,7 @@ from ada_verify.auditing.tables.neighbourhood import (
 )
 from ada_verify.auditing.tables.one_row import OneRowTables, is_one_wide_row
 from ada_verify.auditing.tables.options import TableSetup
-from ada_verify.auditing.tables.real_records import without_showing
+from ada_verify.auditing.tables.redaction import without_showing
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
 from ada_verify.stats.budget import FalseAlarmBudget
@@ -58,11 +59,11 @@ class TableAudit(Audit):
     has_default_budget: bool
 
     def run(self) -> AuditResult:
-        return without_showing(self.setup.records, self._run)
+        return without_showing(self.setup.records, self.session, self._run)
 
-    def _run(self) -> AuditResult:
+    def _run(self, session: Session) -> AuditResult:
         try:
-            return super().run()
+            return Audit.run(replace(self, session=session))
         except NeverAnsweredError as error:
             given = _FORMS_IN_WORDS[self.setup.rules.form]
             raise InputError(f"{error}. Its data was {given}; --as array|frame|rows sets the form") from None
@@ -73,7 +74,8 @@ class TableAudit(Audit):
             neighbourhood = GivenTables(setup.rules, [setup.given], bits=self.bits)
         else:
             kind = OneRowTables if is_one_wide_row(setup.rules) else TableNeighbourhood
-            neighbourhood = kind(setup.rules, setup.sample, bits=self.bits).hiding(setup.records)
+            neighbourhood = kind(setup.rules, setup.sample, bits=self.bits)
+        neighbourhood.hiding(setup.records)
         return PrivacyAudit(
             call_budget, neighbourhood, promise, budget, neighbourhood.scale / len(self.promises)
         )
@@ -86,11 +88,14 @@ class TableAudit(Audit):
     def _save(self, path: Path, claims: "tuple[SavedClaim, ...]") -> None:
         from ada_verify.auditing.saved import SavedTables
         from ada_verify.auditing.saved_file import save
-        from ada_verify.auditing.tables.saved_records import without_records
+        from ada_verify.auditing.tables.saved_records import sealed
 
         target, records = self.session.target, self.setup.records
         content = SavedTables(claims, self.setup.rules, target.command)
-        save(path, "tables", target, None, without_records(content, records) if records else content)
+        if records:
+            save(path, "sealed tables", target, None, sealed(content, records))
+        else:
+            save(path, "tables", target, None, content)
 
     def _own_options(self) -> list[Option]:
         return [(name, value, None) for name, value in self.setup.options]

@@ -1,9 +1,12 @@
 """The files of `--data` and `--pair`: the columns that they imply, and their rows."""
 
+import hashlib
+import json
 import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,10 +30,11 @@ _CODE = re.compile(r"0\d+")
 
 
 class FileRows(NamedTuple):
-    """A file's rows, and the line on which each of them starts."""
+    """A file's rows, the line on which each of them starts, and a `digest` of the text of its cells."""
 
     rows: list[Row]
     lines: list[int]
+    digest: bytes
 
 
 class _Entry(NamedTuple):
@@ -79,11 +83,19 @@ def read_tables(
             column := _ids(reading) if name == ids else given.get(name) or _implied(reading, paths[0])
         )
         for file, path in zip(files, paths, strict=True) if column.is_numeric else ():
-            require_clear_marks(_texts(file, name), file.delimiter, f"the column {name!r} of {path}")
+            place = f"the column {name!r} of {path}"
+            require_clear_marks(_texts(file, name), file.delimiter, place, quoting=quoting)
         cells.append(list(map(_cell_reader(column, reading), entries)))
     rows = iter(zip(*cells, strict=True))
-    lines = [file.cells.index.tolist() for file in files]
-    return tuple(columns), [FileRows([next(rows) for _ in each], each) for each in lines]
+    return tuple(columns), [
+        FileRows(list(islice(rows, len(file.cells))), file.cells.index.tolist(), _digest(file, names))
+        for file in files
+    ]
+
+
+def _digest(file: TableFile, names: list[str]) -> bytes:
+    """Saved files depend on this, so it must stay the same in every release."""
+    return hashlib.sha256(json.dumps([_texts(file, name) for name in names]).encode()).digest()
 
 
 def _names(files: list[TableFile], paths: Sequence[Path]) -> list[str]:

@@ -108,7 +108,7 @@ class GivenTables(Neighbourhood[TablePair]):
         return []
 
     def describe(self, pair: TablePair) -> tuple[str, None]:
-        return pair_text(self.rules, self._records.hidden_pair(pair) if self._records else pair), None
+        return pair_text(self.rules, pair, self._records), None
 
     def evidence(self, pair: TablePair, distinguisher: Distinguisher) -> TableEvidence:
         return TableEvidence(pair, distinguisher)
@@ -191,6 +191,6 @@ class TableNeighbourhood(GivenTables):
             *["--dirty values"] * (not self.rules.dirty),
             *["--bits"] * (not self.bits),
         ]
-        rules = self._records.hidden_rules(self.rules) if self._records else self.rules
-        lines = wrap(f"{count:,} pairs of {rules_text(rules)}{scanned}", 90, break_on_hyphens=False)
+        rules = rules_text(self.rules, self._records)
+        lines = wrap(f"{count:,} pairs of {rules}{scanned}", 90, break_on_hyphens=False)
         return "\n".join([*lines, f"not tried: {', '.join(untried)}"])

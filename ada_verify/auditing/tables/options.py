@@ -6,16 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ada_verify.auditing.tables.columns import Column, parse_column
 from ada_verify.auditing.tables.pairs import TablePair, TableRules, Unit
-from ada_verify.auditing.tables.real_records import RealRecords
+from ada_verify.auditing.tables.real_records import RealRecords, RecordFiles
 from ada_verify.auditing.tables.samples import given_pair, starting_units
 from ada_verify.common.arguments import count, is_number
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.game.rules import neighbour_rule
 from ada_verify.targets.table_data import FORMS, Form
+
+if TYPE_CHECKING:
+    from ada_verify.auditing.tables.files import FileRows
 
 File: TypeAlias = str | os.PathLike[str]
 
@@ -31,7 +34,7 @@ class TableSetup:
     given: TablePair | None = None
     # The options that say the same on a command line.
     options: tuple[tuple[str, object], ...] = ()
-    # These are the records of a sample that must not be shown.
+    # These are the records of the files, if they must not be shown.
     records: RealRecords | None = None
 
 
@@ -57,7 +60,7 @@ def table_setup(
     if paths:
         from ada_verify.auditing.tables.files import read_tables  # It imports pandas, which is slow.
 
-        found, files = read_tables(paths, declared, ids, quoting=show_data or data is None)
+        found, files = read_tables(paths, declared, ids, quoting=show_data)
     else:
         found, files = (*declared, *([] if ids is None else [Column(ids, "id")])), []
     form = _form(as_ or ("array" if len(found) == 1 else "frame"))
@@ -74,18 +77,31 @@ def table_setup(
         "show_data": show_data,
     }
     said = tuple((name, value) for name, value in options.items() if value)
+    records = None
+    if paths and not show_data:
+        records = RealRecords(RecordFiles(tuple(map(str, paths)), tuple(declared), ids), found, files)
     if pair is None:
         if rules.neighbours == "replace" and not dirty and all(len(column.corners) == 1 for column in found):
             raise InputError("every column has just one value, so no row can be replaced by another")
         if data is None:
             return TableSetup(rules, options=said)
-        records = (
-            None if show_data else RealRecords(str(data), found, [each.name for each in declared], files[0])
-        )
         return TableSetup(rules, starting_units(rules, files[0].rows), options=said, records=records)
     given = given_pair(rules, files[0].rows, files[1].rows)
-    rules.require_neighbours(given, f"{paths[0]} and {paths[1]}")
-    return TableSetup(rules, given=given, options=said)
+    names = f"{paths[0]} and {paths[1]}"
+    if stray := next(_stray_cells(rules, paths, files), None):
+        raise InputError(f"{names} are not neighbours: {stray} without --dirty")
+    rules.require_neighbours(given, names)
+    return TableSetup(rules, given=given, options=said, records=records)
+
+
+def _stray_cells(rules: TableRules, paths: list[Path], files: "list[FileRows]") -> Iterator[str]:
+    """The cells that their columns cannot hold. They are named by their lines, and never quoted."""
+    for path, file in zip(paths, files, strict=True):
+        for row, line in zip(file.rows, file.lines, strict=True):
+            for column, cell in zip(rules.columns, row, strict=True):
+                if not column.holds(cell, dirty=rules.dirty):
+                    what = "gap" if cell in (None, "nan") else "value"
+                    yield f"the column {column.name!r} cannot hold the {what} in line {line:,} of {path}"
 
 
 def _column_texts(columns: object) -> Iterator[str]:

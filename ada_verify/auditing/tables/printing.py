@@ -1,9 +1,11 @@
 """Two neighbouring tables side by side, and their rules in words."""
 
+from collections.abc import Callable
 from itertools import groupby, zip_longest
 
 from ada_verify.auditing.tables.columns import NOT_FINITE, Column, shown
 from ada_verify.auditing.tables.pairs import TablePair, TableRules
+from ada_verify.auditing.tables.real_records import RealRecords
 from ada_verify.targets.table_data import Cell, Row
 
 # A table that needs more lines than this is abridged.
@@ -16,11 +18,17 @@ _MOST_CATEGORIES = 6
 _WIDEST = 95
 _MARK = "*"
 
+_CellTexts = Callable[[Row], list[str]]
 
-def pair_text(rules: TableRules, pair: TablePair) -> str:
+
+def pair_text(rules: TableRules, pair: TablePair, hidden: RealRecords | None = None) -> str:
+    """The values of `hidden` records are named by their lines."""
     lines = list(rules.lines(pair))
+    texts = hidden.cell_names if hidden else lambda row: list(map(_cell_text, rules.columns, row))
     first, second = (
-        _table_lines(rules, title, [(row, side == title) for row, side in lines if side in ("both", title)])
+        _table_lines(
+            rules, title, [(row, side == title) for row, side in lines if side in ("both", title)], texts
+        )
         for title in ("first", "second")
     )
     width = max(map(len, first)) + 5
@@ -33,10 +41,10 @@ def pair_text(rules: TableRules, pair: TablePair) -> str:
     return "\n".join([*both, f"({_MARK} marks the rows that differ)"])
 
 
-def rules_text(rules: TableRules) -> str:
+def rules_text(rules: TableRules, hidden: RealRecords | None = None) -> str:
     """Which neighbours an audit under these rules tries."""
     rows = f"{rules.fewest_rows:,} to {rules.most_rows:,} rows"
-    texts = [_column_text(column) for column in rules.columns if not column.is_id]
+    texts = [_column_text(column, hidden) for column in rules.columns if not column.is_id]
     columns = "; ".join(texts) if len(texts) <= _MOST_COLUMNS else f"{len(texts)} columns"
     dirt = ", and also missing values, infinities and values outside these" * rules.dirty
     return f"tables of {rows} that differ by {difference_text(rules)}, with {columns}{dirt}"
@@ -49,18 +57,21 @@ def difference_text(rules: TableRules) -> str:
     return f"{verb} the rows of one {rules.columns[rules.id_column].name}, up to {rules.unit_rows:,}"
 
 
-def _column_text(column: Column) -> str:
-    many = len(column.categories) > _MOST_CATEGORIES
-    return f"{column.name} in {len(column.categories):,} categories" if many else str(column)
+def _column_text(column: Column, hidden: RealRecords | None) -> str:
+    if len(column.categories) <= _MOST_CATEGORIES and (not hidden or hidden.is_declared(column)):
+        return str(column)
+    count = len(column.categories)
+    values = f"{count:,} categor{'y' if count == 1 else 'ies'}" if count else "the file's range"
+    return f"{column.name} in {values}"
 
 
-def _table_lines(rules: TableRules, title: str, rows: list[tuple[Row, bool]]) -> list[str]:
+def _table_lines(rules: TableRules, title: str, rows: list[tuple[Row, bool]], texts: _CellTexts) -> list[str]:
     from tabulate import tabulate
 
     heading = f"{title}: {len(rows):,} row{'s' * (len(rows) != 1)}"
     if not rows:
         return [heading]
-    body = [(differs, len(run), _run_cells(rules, run, differs)) for differs, run in _runs(rules, rows)]
+    body = [(differs, len(run), _run_cells(run, differs, texts)) for differs, run in _runs(rules, rows)]
     table = tabulate(
         [cells for *_, cells in _abridged(body)],
         ["", *(shown(column.name) for column in rules.columns), ""],
@@ -81,11 +92,9 @@ def _runs(rules: TableRules, rows: list[tuple[Row, bool]]) -> list[tuple[bool, l
     return runs
 
 
-def _run_cells(rules: TableRules, run: list[Row], differs: bool) -> list[str]:
-    cells = [
-        _cell_text(column, first) + ("" if first == last else f" to {_cell_text(column, last)}")
-        for column, first, last in zip(rules.columns, run[0], run[-1], strict=True)
-    ]
+def _run_cells(run: list[Row], differs: bool, texts: _CellTexts) -> list[str]:
+    ends = zip(texts(run[0]), texts(run[-1]), strict=True)
+    cells = [first if first == last else f"{first} to {last}" for first, last in ends]
     return [_MARK * differs, *cells, f"({len(run):,} rows)" * (len(run) > 1)]
 
 

@@ -1,63 +1,79 @@
-"""Takes the real records out of what an audit of tables saves, and puts them back for a replay."""
+"""Saves a counterexample that was built from real records, so that only their files can open it.
 
+The tables, the columns' ranges, and the event's thresholds and keys all come from the records, and a replay
+needs each of them exactly. So they are encrypted, under a key that is a digest of the records' cells. The
+checksum is an HMAC of the content. It also selects the stream of SHAKE-256 that is laid over the content, so
+no two contents share a stream (the SIV construction of Rogaway and Shrimpton, 2006).
+"""
+
+import base64
+import hashlib
+import hmac
 import json
-from collections.abc import Callable
-from dataclasses import replace
+import zlib
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter
 
-from ada_verify.auditing.events.distinguishers import Distinguisher
-from ada_verify.auditing.saved import SavedClaim, SavedTables
+from ada_verify.auditing.saved import SavedTables, SealedTables
+from ada_verify.auditing.saved_file import SavedFile
 from ada_verify.auditing.tables.neighbourhood import TableEvidence
-from ada_verify.auditing.tables.pairs import TablePair
+from ada_verify.auditing.tables.printing import pair_text
 from ada_verify.auditing.tables.real_records import RealRecords
 from ada_verify.errors import InputError
 
-# In an event, the fields with these names hold text that comes from the target.
-_TARGETS_TEXT = ("leaf", "message")
+# Content that unpacks to more bytes than this is damaged: two tables at their limits take fewer.
+_MOST_UNPACKED = 200_000_000
 
 
-def without_records(tables: SavedTables, records: RealRecords) -> SavedTables:
-    claims = tuple(_changed(claim, records.hidden_pair, records.hidden_name) for claim in tables.claims)
-    return replace(tables, claims=claims, rules=records.hidden_rules(tables.rules), data=records.file)
+def sealed(tables: SavedTables, records: RealRecords) -> SealedTables:
+    story = []
+    for claim in tables.claims:
+        story.append(f"{claim.verdict}: {claim.promise}")
+        if isinstance(claim.evidence, TableEvidence):
+            story += pair_text(tables.rules, claim.evidence.pair, records).splitlines()
+    content = zlib.compress(TypeAdapter(SavedTables).dump_json(tables))
+    checksum = _checksum(content, records)
+    text = base64.b64encode(_masked(content, checksum, records)).decode()
+    return SealedTables(records.files, tuple(story), checksum, text)
 
 
-def with_records(tables: SavedTables, path: Path, folder: Path) -> tuple[SavedTables, RealRecords]:
-    """The sample is sought from the `folder` where the audit ran, and then from the current one."""
-    from ada_verify.auditing.tables.files import read_tables
+def unsealed(saved: SavedFile, path: Path) -> tuple[SavedFile, RealRecords]:
+    """The file as `--show-data` would have saved it, and the records that it names."""
+    from ada_verify.auditing.tables.files import read_tables  # It imports pandas, which is slow.
 
-    assert tables.data
-    name, columns = tables.data.path, tables.rules.columns
-    if (file := next((each for each in (folder / name, Path(name)) if each.is_file()), None)) is None:
-        raise InputError(f"{path} names its rows by their lines in {name}, which is not here; put it back")
-    unit = next((column.name for column in columns if column.is_id), None)
-    _, (table,) = read_tables([file], [each for each in columns if not each.is_id], unit, quoting=False)
-    records = RealRecords(name, columns, tables.data.declared, table)
-    if records.file != tables.data:
-        raise InputError(f"{file} has changed since {path} was saved from it; put it back, or audit again")
-    try:
-        claims = tuple(_changed(each, records.restored_pair, records.restored_name) for each in tables.claims)
-        return replace(tables, claims=claims, rules=records.restored_rules(tables.rules)), records
-    except LookupError as error:
-        raise InputError(f"{path} is damaged: it names a cell that {file} does not have") from error
-
-
-def _changed(
-    claim: SavedClaim, pair: Callable[[TablePair], TablePair], text: Callable[[str], str]
-) -> SavedClaim:
-    def changed(node: Any, key: str = "") -> Any:
-        if isinstance(node, dict):
-            return {name: changed(value, name) for name, value in node.items()}
-        if isinstance(node, list):
-            return list(map(changed, node))
-        return text(node) if key in _TARGETS_TEXT and isinstance(node, str) else node
-
-    if not isinstance(evidence := claim.evidence, TableEvidence):
-        return claim
-    adapter = TypeAdapter(Distinguisher)
-    event = adapter.validate_json(
-        json.dumps(changed(adapter.dump_python(evidence.distinguisher, mode="json")))
+    seal = saved.content_as(SealedTables, path)
+    if len(seal.files.paths) not in (1, 2):
+        raise InputError(f"{path} is damaged: it must name one or two files of records")
+    paths = [_found(name, path, path.parent / saved.folder) for name in seal.files.paths]
+    records = RealRecords(
+        seal.files, *read_tables(paths, seal.files.declared, seal.files.unit, quoting=False)
     )
-    return replace(claim, evidence=TableEvidence(pair(evidence.pair), event))
+    with suppress(ValueError, zlib.error, RecursionError):
+        content = _masked(base64.b64decode(seal.sealed), seal.checksum, records)
+        if _checksum(content, records) == seal.checksum:
+            tables = json.loads(zlib.decompressobj().decompress(content, _MOST_UNPACKED))
+            return saved.model_copy(update={"kind": "tables", "content": tables}), records
+    raise InputError(
+        f"{' or '.join(seal.files.paths)} has changed since {path} was saved from it, or {path} is damaged; "
+        "put it back, or audit again"
+    )
+
+
+def _found(name: str, path: Path, folder: Path) -> Path:
+    """A file is sought from the `folder` where the audit ran, and then from the current one."""
+    if file := next((each for each in (folder / name, Path(name)) if each.is_file()), None):
+        return file
+    raise InputError(f"{path} was saved from the records in {name}, which is not here; put it back")
+
+
+def _checksum(content: bytes, records: RealRecords) -> str:
+    return base64.b64encode(hmac.digest(records.digest, content, "sha256")).decode()
+
+
+def _masked(content: bytes, checksum: str, records: RealRecords) -> bytes:
+    """Masking twice gives the content back."""
+    stream = hashlib.shake_256(records.digest + checksum.encode()).digest(len(content))
+    return (np.frombuffer(content, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()

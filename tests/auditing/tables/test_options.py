@@ -223,8 +223,8 @@ def test_the_order_of_shared_rows_cannot_tell_given_tables_apart(project):
         ("1,5 1,6", "1,5", {"unit": "u:2"}, "all of an id's rows"),
         ("1,5 1,6 1,7", "", {"unit": "u:2"}, "--unit allows 2"),
         ("1,5 2,6", "1,5", {"rows": "2..9"}, "--rows allows 2..9"),
-        ("1,5 2,60", "1,5", {"columns": "x=0..10"}, "cannot hold 60.0 without --dirty"),
-        ("1,5 2,", "1,5", {}, "cannot hold nan without --dirty"),
+        ("1,5 2,60", "1,5", {"columns": "x=0..10"}, "cannot hold the value in line 3 of a.csv"),
+        ("1,5 2,", "1,5", {}, "the gap in line 3 of a.csv without --dirty"),
     ],
 )
 def test_given_tables_that_are_not_neighbours_are_refused(project, first, second, options, message):

@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 from random import Random
 from typing import Any, NamedTuple
@@ -79,6 +80,12 @@ _WEIGHTS = {
     "Exponential({1})": "(exp(-t/{1})/{1} if t > 0 else 0) if {1} > 0 else 1/0",
     "Uniform({0}, {1})": "(1/({1}-{0}) if {0} < t < {1} else 0) if {0} < {1} else 1/0",
 }
+# These are drawn for a small share of the distributions. The last bodies are no densities for some or all x.
+_LOGISTIC = "exp(-(t-{0})/{1})/({1}*(1+exp(-(t-{0})/{1}))^2) if {1} > 0 else 1/0"
+_BODIES = ["exp(-abs(t-{0})/{1})", "3*exp(-{1}*(t-{0})^2)", "(t-{0})^2*exp(-(t^2)/2)", "max(0,1-(t-{0})^2)"]
+_BODIES += ["1/(1+abs(t))^3", "1/(1+(t-{0})^2)", "exp(-((t-{0})^4))", "1/(exp(t-{0})+exp({0}-t))^2"]
+_BODIES += ["(1+{0}*t)*exp(-abs(t))", "(t^2+{0})*exp(-abs(t))", "exp({0}*t-abs(t))", "max(0,{0}-abs(t))"]
+_SHARE_OF_LOGISTIC, _SHARE_OF_DENSITIES = 0.04, 0.08
 _MASSES = {
     "Bernoulli({0})": "(binomial(1,t)*{0}^t*(1-{0})^(1-t) if t <= 1 else 0) if 0 <= {0} <= 1 else 1/0",
     "Binomial(3, {0})": "binomial(3,t)*{0}^t*(1-{0})^(3-t) if 0 <= {0} <= 1 else 1/0",
@@ -113,7 +120,7 @@ def _compiled(text: str) -> Function:
 def _integral(f: Function, x: float, low: float, high: float) -> float:
     if low >= high:
         return 0.0 if low == high else -_integral(f, x, high, low)
-    points = sorted({low, high, *(p for p in (-1, 0, 1, 2, x, -x) if low < p < high)})
+    points = sorted({low, high, *(p for p in (-1, 0, 1, 2, x, -x, x - 1, x + 1) if low < p < high)})
     total = 0.0
     for a, b in pairwise(points):
         for end, side in ((a, 1), (b, -1)):
@@ -146,6 +153,34 @@ class Quantity(NamedTuple):
     is_whole: bool = False
 
 
+def _normalised(body: Function) -> Function:
+    @cache
+    def mass(x: float) -> float:
+        if any(body(t / 8, x) < 0 for t in range(-400, 401)):
+            raise _NoValue
+        if not (found := _integral(body, x, -math.inf, math.inf)):
+            raise _NoValue
+        return found
+
+    return lambda t, x: body(t, x) / mass(x)
+
+
+def _law(random: Random, table: dict[str, str]) -> tuple[str, Function]:
+    """A distribution's text, and its density or its masses."""
+    name = random.choice(list(table))
+    values = (
+        random.choice(["x", "(1/2)", "(1/4)"] if table is _MASSES else ["0", "0", "x"]),
+        random.choice(["1", "2", "x"]),
+    )
+    share = random.random() if table is _WEIGHTS else 1
+    if share < _SHARE_OF_LOGISTIC:
+        return "Logistic({}, {})".format(*values), _compiled(_LOGISTIC.format(*values))
+    if share < _SHARE_OF_LOGISTIC + _SHARE_OF_DENSITIES:
+        body = random.choice(_BODIES).format(*values)
+        return f"Density({body}, t)", _normalised(_compiled(body))
+    return name.format(*values), _compiled(table[name].format(*values))
+
+
 def _quantity(random: Random) -> Quantity:
     def product(pool: list[str]) -> str:
         return "*".join(random.choices(pool, k=random.choice([1, 1, 2])))
@@ -167,15 +202,7 @@ def _quantity(random: Random) -> Quantity:
             True,
         )
     table = _MASSES if random.random() < 0.25 else _WEIGHTS
-    laws = []
-    for _ in range(2):
-        name = random.choice(list(table))
-        values = (
-            random.choice(["x", "(1/2)", "(1/4)"] if table is _MASSES else ["0", "0", "x"]),
-            random.choice(["1", "2", "x"]),
-        )
-        laws.append((name.format(*values), _compiled(table[name].format(*values))))
-    (first_name, p), (second_name, q) = laws
+    (first_name, p), (second_name, q) = _law(random, table), _law(random, table)
 
     def total(term: Function, x: float) -> float:
         if table is _MASSES:

@@ -61,6 +61,11 @@ def _construct(p: Phrase) -> Phrase | None:
         ):
             lower = [_MINUS_INFINITY] * (p.label in ("integral_of", "integral_below"))
             return Phrase("integral", (*opened(f, p, "x"), *lower, *ends, _INFINITY)[:4])
+        case "total_mass", (f,):
+            return Phrase("integral", (*opened(f, p, "x"), _MINUS_INFINITY, _INFINITY))
+        case "Density", (f, *point):
+            law = Phrase("Density", opened(f, p, "x")[::-1])
+            return Phrase("call", (law, *point)) if point else law
         case "mean_of_densities" | "mean_of_masses", (law, f, *_) if p.sort == REAL:
             return idiom(Phrase("expect", (law, Phrase("lambda", opened(f, p, "X")))))
     name, _, weights = p.label.partition("_of_")

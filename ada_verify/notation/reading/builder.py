@@ -9,7 +9,7 @@ from typing import Any
 
 from ada_verify.errors import InputError
 from ada_verify.kernel.sorts import BOOL, REAL
-from ada_verify.kernel.syntax import TRUE, all_of, equal, exp, indicator, integer, sqrt
+from ada_verify.kernel.syntax import TRUE, all_of, equal, exp, fn, indicator, integer, sqrt
 from ada_verify.kernel.terms import Term, as_term, make, variable
 from ada_verify.notation.reading import calls, constructs, functions, shapes
 from ada_verify.notation.reading.running import require_no_hidden_dependence
@@ -174,8 +174,20 @@ class TermBuilder:
         if tree.data != "construct":
             usages = ", ".join(f"{name}({usage})" for name, usage in calls.DISTRIBUTIONS.items())
             raise InputError(f"a distribution is needed here, which is one of {usages}")
-        name, *parameters = tree.children
-        return calls.distribution(str(name), list(map(self.real, parameters)))
+        typed, *parameters = tree.children
+        name = calls.distribution_named(str(typed), len(parameters))
+        if name == "Density":
+            return calls.distribution(name, [self._density_function(*parameters)])
+        return calls.distribution(name, list(map(self.real, parameters)))
+
+    def _density_function(self, body: Any, letter: Any) -> Term:
+        if letter.data != "name":
+            raise InputError("the second argument must be a variable, as in Density(BODY, x)")
+        inner = self.real(body)
+        x = self._bound(letter.children[0], inner)
+        if not inner.mentions(x):
+            raise InputError(f"the body of Density(BODY, {x.label}) must depend on {x.label}")
+        return fn(x, inner)
 
     def _construct(self, name: str, arguments: list[Any]) -> Term:
         if name == "binomial":

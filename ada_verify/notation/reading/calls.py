@@ -21,10 +21,12 @@ FORMS = {
 DISTRIBUTIONS = {
     "Normal": "mean, sd",
     "Laplace": "mean, scale",
+    "Logistic": "mean, scale",
     "Exponential": "scale",
     "Uniform": "low, high",
     "Bernoulli": "p",
     "Binomial": "n, p",
+    "Density": "BODY, x",
 }
 
 
@@ -45,8 +47,11 @@ def form_named(name: str, count: int) -> str:
     return _known("function", name, count, FORMS, functions.NAMES)
 
 
+def distribution_named(name: str, count: int) -> str:
+    return _known("distribution", name, count, DISTRIBUTIONS, [])
+
+
 def distribution(name: str, parameters: list[Term]) -> Distribution:
-    name = _known("distribution", name, len(parameters), DISTRIBUTIONS, [])
     _require_usual_parameter(name, parameters[-1])
     largest = {"Bernoulli": as_term(1), "Binomial": parameters[0]}.get(name)
     weights = (constructs.CONTINUOUS | constructs.DISCRETE)[name](*parameters)

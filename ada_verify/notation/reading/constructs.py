@@ -63,9 +63,15 @@ series_from = define("series_from", [f, a], _requiring(integer(a), integral_of(f
 series_up_to = define("series_up_to", [f, b], series_from(fn(i, f(-i)), -b))
 series_of = define("series_of", [f], series_from(f, 0) + series_from(fn(i, f(-i)), 1))
 
+# A function that is negative anywhere has no mass, and so gives no distribution.
+total_mass = define("total_mass", [f], integral_of(fn(x, _requiring(f(x) >= 0, f(x)))))
+
+_odds = exp(-(x - a) / b)
 CONTINUOUS = {
     "Normal": define("Normal", [a, b, x], _requiring(b > 0, syntax.normal_density(a, b, x))),
     "Laplace": define("Laplace", [a, b, x], _requiring(b > 0, exp(-abs(x - a) / b) / (2 * b))),
+    "Logistic": define("Logistic", [a, b, x], _requiring(b > 0, _odds / (b * (1 + _odds) ** 2))),
+    "Density": define("Density", [f, x], f(x) / total_mass(f)),
     "Exponential": define("Exponential", [b, x], _requiring(b > 0, _only(x > 0, exp(-x / b) / b))),
     "Uniform": define("Uniform", [a, b, x], _requiring(a < b, _only((a < x) & (x < b), 1 / (b - a)))),
 }

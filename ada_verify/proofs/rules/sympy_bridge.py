@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 from sympy.concrete.gosper import gosper_term
+from sympy.integrals.rationaltools import ratint
 
 from ada_verify.kernel.syntax import PI, erf, exp, log, sqrt
 from ada_verify.kernel.terms import Term, as_term, variable
@@ -131,6 +132,17 @@ def _asked(question: Callable[[], Any]) -> Any:
 def antiderivative(integrand: Term, x: Term, *, signed: tuple[Term, ...]) -> Term:
     body, symbol = (to_sympy(term, signed=signed) for term in (integrand, x))
     return from_sympy(_asked(lambda: sympy.integrate(body, symbol, conds="none")))
+
+
+def rational_antiderivative(ratio: Term, x: Term) -> Term:
+    """Partial fractions come first, which is much quicker where the ratio has parameters."""
+    body, symbol = to_sympy(ratio), to_sympy(x)
+
+    def term_by_term() -> Any:
+        split = (part.as_independent(symbol) for part in sympy.Add.make_args(sympy.apart(body, symbol)))
+        return sympy.Add(*(weight * ratint(fraction, symbol, real=True) for weight, fraction in split))
+
+    return from_sympy(_asked(term_by_term))
 
 
 def partial_fractions(term: Term, x: Term, *, signed: tuple[Term, ...]) -> Term:

@@ -95,6 +95,10 @@ class NoValue(ProofError):
     """A sum or an integral has no value. The message says why, and is printed after the term's text."""
 
 
+class NoDistribution(NoValue):
+    """The body of a `Density` is negative somewhere, or its mass is 0 or infinite."""
+
+
 def deduce(claim: Term, *facts: Theorem, about: Sequence[Term] = ()) -> Theorem:
     """`claim` follows from the facts, whatever the terms in `about` are.
 

@@ -17,6 +17,7 @@ from ada_verify.proofs.rules.counting_laws import linearly
         "sum(2^(-i), i, n, inf) = sum(2^j, j, -inf, -n) + sum(exp(-k^2), k, -inf, inf)",
         "integral(exp(-x), x, 0, inf) = integral(x^2, x, -inf, a)",
         "2*E[abs(X) for X ~ Exponential(s)] > Pr[Y = 1 for Y ~ Bernoulli(p)]",
+        "KL(Logistic(0, s), Density(exp(-x^4/s), x)) > E[x for x ~ Density(1/(1 + x^4), x)]",
         "Renyi(a, Normal(0, 1), Laplace(m, 1)) > TV(Bernoulli(p), Binomial(3, q))",
     ],
 )

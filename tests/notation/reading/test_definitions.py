@@ -88,6 +88,8 @@ def value(written):
         ("E[X^2 + X for X ~ Normal(3, 2)]", 16),
         ("E[X^2 + X for X ~ Laplace(2, 1/2)]", 6.5),
         ("E[X^2 + log(X + 1)*0 for X ~ Exponential(1/2)]", 0.5),
+        ("P[X > 2 for X ~ Logistic(1, 1/2)]", 1 / (1 + math.e**2)),
+        pytest.param("E[X for X ~ Density(5*exp(-2*abs(x - 1)), x)]", 1, marks=pytest.mark.slow),
         ("E[X^2 for X ~ Uniform(-1, 2)]", 1),
         ("E[X + 3 for X ~ Bernoulli(1/4)]", 3.25),
         ("E[X for X ~ Bernoulli(0)] + E[X for X ~ Bernoulli(1)]", 1),

@@ -92,6 +92,9 @@ E[X^2 for X ~ Normal(0, sigma)] = P[Y > 1 for Y ~ Laplace(0, b)]
 D_{\mathrm{KL}}(\mathcal{N}(0, 1) \,\|\, \mathcal{N}(m, v)) > 0
 KL(Normal(0, 1), Normal(m, sqrt(v))) > 0
 
+\mathbb{E}_{X \sim \mathrm{Density}(\frac{1}{1 + x^4}, x)}[X] < \Pr_{Y \sim \text{Logistic}(0, s)}[Y > 1]
+E[X for X ~ Density(1/(1 + x^4), x)] < P[Y > 1 for Y ~ Logistic(0, s)]
+
 sum(eps_i, i, 1, n) \le E[X for X ~ Normal(0, 1)] + δ²
 sum(eps_i, i, 1, n) <= E[X for X ~ Normal(0, 1)] + δ^2
 
@@ -210,6 +213,7 @@ FORMS = [
     *("prod({} + u_(m + 1), m, 1, n)", "prod(2*l, l, 1, n)/{}", "integral({}*w, w, -inf, 1 + x)"),
     *("E[X*{} for X ~ Laplace(0, d)]", "P[Y < {} for Y ~ Binomial(n, 1/2)]"),
     "KL(Normal({}, 1), Uniform(0, x))",
+    "TV(Logistic({}, 1), Density({}*exp(-w^2), w))",
 ]
 NUMBERS = st.recursive(
     st.sampled_from(LEAVES),

@@ -10,12 +10,14 @@ from ada_verify.kernel.syntax import all_of, equal, integer, natural
 from ada_verify.kernel.terms import Term
 from ada_verify.notation import text
 from ada_verify.notation.reading.constructs import (
+    CONTINUOUS,
     UNDEFINED,
     applied,
     integral_of,
     product_between,
     series_from,
     sum_between,
+    total_mass,
 )
 from ada_verify.proofs.rules.counting_laws import definition, linearly, sum_empty
 from ada_verify.proofs.rules.logic import ProofError
@@ -25,9 +27,10 @@ from ada_verify.proofs.search.closed_forms.integration import integration
 from ada_verify.proofs.search.closed_forms.series import InfiniteSum
 from ada_verify.proofs.search.closed_forms.summation import COUNTED, FiniteSum
 from ada_verify.proofs.search.equations import Equation, unchanged
-from ada_verify.proofs.search.goals import Goal, NoValue, Proof, Undetermined, detach, routine
+from ada_verify.proofs.search.goals import Goal, NoDistribution, NoValue, Proof, Undetermined, detach, routine
 from ada_verify.proofs.search.sample_points import Samples
 from ada_verify.proofs.search.terms import (
+    ZERO,
     conditions,
     connected,
     constructs_in,
@@ -128,10 +131,10 @@ class Evaluation:
         head, _ = applied(term)
         if head.op != "defined":
             return unchanged(term)
+        if head == total_mass:
+            return self._mass(term)
         if head not in (integral_of, series_from, *COUNTED):
-            return Equation.by_law(term, definition(term).conclusion.args[1], lambda: definition(term)).then(
-                self.of
-            )
+            return self._by_definition(term)
         try:
             if head == series_from:
                 return self.infinite_series(term).closed_form()
@@ -140,6 +143,22 @@ class Evaluation:
             raise
         except KernelError:
             return unchanged(term)
+
+    def _by_definition(self, term: Term) -> Equation:
+        return Equation.by_law(term, definition(term).conclusion.args[1], lambda: definition(term)).then(
+            self.of
+        )
+
+    def _mass(self, term: Term) -> Equation:
+        law = text(CONTINUOUS["Density"](term.args[1]))
+        try:
+            equation = self._by_definition(term)
+        except NoValue as obstacle:
+            cause = "its body is negative somewhere" if ">= 0" in str(obstacle) else f"its mass {obstacle}"
+            raise NoDistribution(f"{law} is no distribution: {cause}") from None
+        if equation.right == ZERO:
+            raise NoDistribution(f"{law} is no distribution: its mass is 0")
+        return equation if is_elementary(equation.right) else unchanged(term)
 
     def _integral(self, term: Term) -> Equation:
         rule, working = integration(term.args[1], self.given, resolved)

@@ -9,7 +9,7 @@ from ada_verify.notation.reading.constructs import DIVERGENCES, UNDEFINED, appli
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation, resolved
 from ada_verify.proofs.search.closed_forms.integration import integration
 from ada_verify.proofs.search.equations import solved_equation
-from ada_verify.proofs.search.goals import Goal, NoValue, Undetermined
+from ada_verify.proofs.search.goals import Goal, NoDistribution, NoValue, Undetermined
 from ada_verify.proofs.search.terms import conditions, connected, constructs_in, is_elementary, replace
 
 # A closed form may be split into cases at most this many times over.
@@ -54,7 +54,7 @@ class Explicit:
             ]
             return _joined(branches) if branches else term
         except NoValue as obstacle:
-            self.obstacles.append(_explained(typed, str(obstacle), cases))
+            self.obstacles.append(_explained(typed, obstacle, cases))
             return UNDEFINED
         except (KernelError, RecursionError):
             return term
@@ -69,7 +69,10 @@ def _joined(branches: list[tuple[Term, Term]]) -> Term:
     return value if other == value else if_else(case, value, other)
 
 
-def _explained(typed: Term, why: str, cases: tuple[Term, ...]) -> str:
+def _explained(typed: Term, obstacle: NoValue, cases: tuple[Term, ...]) -> str:
+    why, where = str(obstacle), f"where {text(all_of(*cases))}, " * bool(cases)
+    if isinstance(obstacle, NoDistribution):
+        return where + why
     is_divergence = applied(typed)[0] in (*DIVERGENCES["KL"], *DIVERGENCES["Renyi"])
     if is_divergence and "undefined unless" not in why:
         why = "is infinite" + (
@@ -81,7 +84,7 @@ def _explained(typed: Term, why: str, cases: tuple[Term, ...]) -> str:
         return f"{text(typed)} {why}; " + (
             "name the integer variables" if "integer" in why else "add that condition"
         )
-    return f"where {text(all_of(*cases))}, " * bool(cases) + f"{text(typed)} {why}"
+    return f"{where}{text(typed)} {why}"
 
 
 def _failure(typed: Term, left: Term, given: tuple[Term, ...]) -> list[str]:

@@ -21,6 +21,10 @@ from ada_verify.proofs.search.closed_forms.antiderivatives import (
     forms,
 )
 from ada_verify.proofs.search.closed_forms.expansions import tidied
+from ada_verify.proofs.search.closed_forms.exponential_ratios import (
+    is_exponential_ratio,
+    ratio_antiderivative,
+)
 from ada_verify.proofs.search.goals import NoValue, Undetermined
 from ada_verify.proofs.search.normal_form import normal_form
 from ada_verify.proofs.search.numeric import evaluator
@@ -91,7 +95,12 @@ class _Integral:
             yield from self.pieces(cut, high, depth + 1)
         else:
             self._require_defined(piece)
-            yield piece
+            if not depth and is_exponential_ratio(piece.integrand, self.x, piece.points):
+                # Its antiderivative needs another form at each end of the line.
+                yield from self.pieces(low, ZERO, 1)
+                yield from self.pieces(ZERO, high, 1)
+            else:
+                yield piece
 
     def _cut(self, term: Term, low: Extended, high: Extended, given: tuple[Term, ...]) -> Term:
         """A zero of the term inside the piece.
@@ -152,7 +161,10 @@ class _Integral:
         x, ends = self.x, (piece.low, piece.high)
         diverges = NoValue(f"diverges over {self._words(piece)}")
         try:
-            found = antiderivative(piece.integrand, x, piece.points)
+            side = -1 if piece.low == SignedInfinity.NEGATIVE else 1
+            is_ratio = is_exponential_ratio(piece.integrand, x, piece.points)
+            guess = partial(ratio_antiderivative, side=side) if is_ratio else antiderivative
+            found = guess(piece.integrand, x, piece.points)
         except GrowingIntegrand:
             if not all(isinstance(end, Term) for end in ends):
                 raise diverges from None

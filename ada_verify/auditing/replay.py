@@ -13,10 +13,13 @@ from ada_verify.auditing.accuracy.coverage import Coverage
 from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
 from ada_verify.auditing.claim_audit import ClaimAudit, Steps
 from ada_verify.auditing.command_line import command_line
+from ada_verify.auditing.confirmation import Confirmation
+from ada_verify.auditing.events.measures import Statistic
 from ada_verify.auditing.explore.api import replay_exploration
 from ada_verify.auditing.explore.result import Exploration
 from ada_verify.auditing.privacy.dependence import NO_DEPENDENCE, seen_to_depend
 from ada_verify.auditing.privacy.neighbourhood import Neighbourhood
+from ada_verify.auditing.privacy.normal_noise import PILOT_RUNS, normal_rival
 from ada_verify.auditing.privacy.queries import QueryNeighbourhood, StabilityEvidence
 from ada_verify.auditing.privacy.rival import Rival
 from ada_verify.auditing.results import AuditResult
@@ -32,6 +35,7 @@ from ada_verify.auditing.tables.redaction import without_showing
 from ada_verify.auditing.tables.saved_records import unsealed
 from ada_verify.errors import InputError
 from ada_verify.game.contract import Factory
+from ada_verify.game.leaves import is_fact
 from ada_verify.game.rules import Game
 from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
@@ -39,10 +43,12 @@ from ada_verify.targets.functions import FunctionTarget
 from ada_verify.targets.loading import Target
 from ada_verify.targets.run_options import DEFAULT_TIMEOUT, RunOptions
 
-# A violation may have been confirmed only just, so a replay gets this many times the calls that it took.
+# A violation or a doubt may have only just shown, so a replay gets this many times the calls that it took.
 _SAFETY = 8
 # Each wave of a replay adds this share of the calls made so far.
 _WAVE_GROWTH = 0.3
+# If the noise's shape may be tested too, the saved event takes this share of the false-alarm budget.
+_EVENT_SHARE = 0.5
 
 
 def replay(
@@ -101,7 +107,7 @@ def replay(
     except InputError as error:
         raise InputError(f"{path} is damaged: {error}") from error
     if calls is None:
-        needs = [claim.calls * (_SAFETY if claim.verdict == "violated" else 1) for claim in claims]
+        needs = [claim.calls * (1 if claim.verdict == "passed" else _SAFETY) for claim in claims]
         calls = min(max(max(needs) * len(needs), usual_calls // 10, 1), MAX_CALLS)
     session = Session(located, saved.game, rules.neighbours, calls, seconds, false_alarm, options)
     opener = partial(ReplayAudit, rules=rules, min_answers=min_answers, hidden=hidden)
@@ -138,7 +144,11 @@ def _table_target(
 
 
 class ReplayAudit(ClaimAudit):
-    """One confirmation of the saved evidence, with the claim's whole false-alarm budget and no search."""
+    """A confirmation of the saved evidence, with no search.
+
+    Under a delta, the saved event may be a tail of normal noise, which is too rare to show much by itself. So
+    the shape of that noise is tested again, as the audit tested it.
+    """
 
     def __init__(
         self,
@@ -156,7 +166,8 @@ class ReplayAudit(ClaimAudit):
             QueryNeighbourhood(rules) if isinstance(rules, Game) else TableNeighbourhood(rules).hiding(hidden)
         )
         self._depends: bool | None = None
-        rest = claim.promise, budget.take(1), Purpose.REPLAY
+        self._untested_noise = _noisy_sum(claim)
+        rest = claim.promise, budget.take(_EVENT_SHARE if self._untested_noise else 1), Purpose.REPLAY
         match claim.evidence, rules:
             case StabilityEvidence(pair, distinguisher) | TableEvidence(pair, distinguisher), _:
                 saved = self._neighbourhood, pair, distinguisher
@@ -170,30 +181,56 @@ class ReplayAudit(ClaimAudit):
         return self.closing_steps(math.inf)
 
     def closing_steps(self, calls: float) -> Steps:
-        for confirmation in self._confirmations:
-            goal, accuracy = confirmation.calls + calls, self.promise.name == "accuracy"
-            first_wave = min(self._share, self._neighbourhood.pace.telling_trials * confirmation.cost)
-            while confirmation.calls + confirmation.cost <= goal:
-                if confirmation.violated or (accuracy and confirmation.settled):
-                    return
-                confirmation.extend(
-                    min(max(_WAVE_GROWTH * confirmation.calls, first_wave), goal - confirmation.calls)
-                )
-                if isinstance(confirmation, AccuracyConfirmation):
-                    confirmation.fill_coverage()
-                elif self._depends is None and not confirmation.violated:
-                    # A fix may rightly turn the saved analyst away, so ordinary queries are asked too.
-                    left = self._call_budget.cap - self._call_budget.charged
-                    self._depends = confirmation.lower_bound() > 0 or seen_to_depend(
-                        self._call_budget, self._neighbourhood, left / 2
-                    )
-                yield
+        end = self.spent + calls
+        while self._confirmations and not self.violated:
+            saved, *of_shape = self._confirmations
+            doubting = [each for each in of_shape if not each.trials or each.doubt()]
+            open_tests = [*[saved] * (not self._is_over(saved)), *doubting]
+            test = min(open_tests, key=lambda each: each.calls, default=None)
+            if test is None or self.spent + test.cost > end:
+                return
+            first_wave = min(self._share, self._neighbourhood.pace.telling_trials * test.cost)
+            test.extend(min(max(_WAVE_GROWTH * test.calls, first_wave), end - self.spent))
+            if isinstance(test, AccuracyConfirmation):
+                test.fill_coverage()
+            elif isinstance(test, Rival) and not test.violated:
+                self._look_further(test)
+            yield
+
+    def _is_over(self, saved: Confirmation) -> bool:
+        """A privacy test that cannot fail any more still gets a default audit's calls, for a sharp bound."""
+        least = 0 if self.promise.name == "accuracy" else max(self._share, self._neighbourhood.scale)
+        return saved.calls >= least and saved.settled
+
+    def _look_further(self, rival: Rival) -> None:
+        if self._depends is None:
+            # A fix may rightly turn the saved analyst away, so ordinary queries are asked too.
+            left = self._call_budget.cap - self._call_budget.charged
+            self._depends = rival.lower_bound() > 0 or seen_to_depend(
+                self._call_budget, self._neighbourhood, left / 2
+            )
+        left = self._call_budget.cap - self._call_budget.charged
+        if (statistic := self._untested_noise) and left > 2 * PILOT_RUNS * rival.cost:
+            self._untested_noise = None
+            found = normal_rival(
+                self._neighbourhood, rival.pair, statistic, self._call_budget, self.promise, self._budget
+            )
+            self._confirmations += filter(None, [found])
 
     def _vacuous(self) -> str | None:
-        (confirmation,) = self._confirmations
+        confirmation = self._confirmations[0]
         if isinstance(confirmation, AccuracyConfirmation):
             return beyond_reach(self.promise, confirmation.game) or self._coverage.doubt()
         return None if self._depends or confirmation.lower_bound() > 0 else NO_DEPENDENCE
 
     def _neighbours_tried(self) -> str | None:
         return None if self.promise.name == "accuracy" else "only the saved pair"
+
+
+def _noisy_sum(claim: SavedClaim) -> Statistic | None:
+    """The event's statistic, if it is a sum of the answers' own numbers, and the claim has a delta."""
+    if not (claim.promise.delta and isinstance(claim.evidence, StabilityEvidence | TableEvidence)):
+        return None
+    statistic = claim.evidence.distinguisher.event[-1].statistic
+    is_a_sum = all(each.kind in ("mean", "total") and not is_fact(each.column) for _, each in statistic)
+    return statistic if is_a_sum else None

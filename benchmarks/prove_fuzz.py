@@ -5,7 +5,8 @@ python benchmarks/prove_fuzz.py [COUNT] [FIRST_SEED]
 The generator keeps its own trees, so the check shares nothing with the parser or the kernel. Most
 statements are made to be nearly true: tight bounds, and identities that hold on part of the line only.
 A third are given in LaTeX. Every second statement comes from another generator: fuzz_constructs.py for
-sums, series, integrals, means and divergences, or fuzz_sequences.py for sequences and products.
+sums, series, integrals, means and divergences, fuzz_sequences.py for sequences and products, or
+fuzz_enclosures.py for numbers with no closed form.
 """
 
 import multiprocessing
@@ -294,6 +295,7 @@ def judged(seed: int) -> tuple[str, str | None]:
 
 def _work(seeds: range, out: Connection) -> None:
     import fuzz_constructs
+    import fuzz_enclosures
     import fuzz_sequences
 
     sys.setrecursionlimit(10_000)
@@ -301,7 +303,7 @@ def _work(seeds: range, out: Connection) -> None:
         if seed % 12 == 3:
             out.send(fuzz_constructs.judged(seed, fuzz_constructs.any_series))
             continue
-        other = fuzz_sequences if seed % 6 == 5 else fuzz_constructs
+        other = fuzz_sequences if seed % 6 == 5 else fuzz_enclosures if seed % 96 == 7 else fuzz_constructs
         out.send(other.judged(seed) if seed % 2 else judged(seed))
 
 

@@ -35,7 +35,16 @@ HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.
 # The same holds inside these packages. `*` stands for the parts that no other line names.
 INNER_LAYERS = {
     "proofs": ["rules", "search", "*", "statements"],
-    "proofs.search": ["*", "closed_forms", "tactics", "sequences", "strategy", "best_first", "prover"],
+    "proofs.search": [
+        "*",
+        "closed_forms",
+        "integrals",
+        "tactics",
+        "sequences",
+        "strategy",
+        "best_first",
+        "prover",
+    ],
     "gate": ["*", "user_file", "api"],
     "gate.user_file": ["entries tables", "meanings", "*", "statements_file"],
 }

@@ -11,6 +11,7 @@ from ada_verify.kernel.averages import bounded_is_integrable, change_order, gaus
 from ada_verify.kernel.calculus import mean_value
 from ada_verify.kernel.enclosure import enclosure
 from ada_verify.kernel.integrals import fundamental_theorem, telescoping_series
+from ada_verify.kernel.quadrature import enclosed_integral
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import equal, fn, normal, reals, total
 from ada_verify.kernel.terms import Term, as_term
@@ -56,6 +57,10 @@ USES = {
         *(flat, one, flat, flat),
     ),
     "telescoping_series": (lambda F, start: telescoping_series(F, start, lambda _: 0), flat, one),
+    "enclosed_integral": (
+        lambda f, cut, low, high: enclosed_integral(f, [0, cut], low, high),
+        *(flat, one, zero, one),
+    ),
     "pointwise": (pointwise, total(x, n, x) <= total(x, n, x), y, n),
     "change_order": (change_order, total(x, n, total(y, n, x * y))),
     "bounded_is_integrable": (bounded_is_integrable, normal(0, 1), flat),

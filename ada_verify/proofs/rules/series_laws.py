@@ -2,9 +2,7 @@
 
 from functools import cache
 
-from ada_verify.kernel import laws
 from ada_verify.kernel.arithmetic import arithmetic
-from ada_verify.kernel.averages import pointwise
 from ada_verify.kernel.integrals import fundamental_theorem
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import (
@@ -18,8 +16,6 @@ from ada_verify.kernel.syntax import (
     implies,
     integer,
     integral,
-    normal,
-    phi,
     reals,
     steps,
 )
@@ -27,12 +23,9 @@ from ada_verify.kernel.terms import Term, variable
 from ada_verify.kernel.theorem import (
     Theorem,
     assume,
-    congruence,
-    extensionality,
     generalise,
     modus_ponens,
     specialise,
-    unfold,
 )
 from ada_verify.notation.reading.constructs import integral_of, series_from
 from ada_verify.notation.reading.statements import conjuncts
@@ -44,11 +37,11 @@ from ada_verify.proofs.rules.counting_laws import (
     linearly,
     with_integers,
 )
+from ada_verify.proofs.rules.integral_laws import adding, squeezing
 from ada_verify.proofs.rules.logic import where
 
 a, c, i, low, high, x = reals("a c i low high x")
 f, g, h = (variable(name, functions(REAL, REAL)) for name in "fgh")
-_STANDARD = normal(0, 1)
 
 
 def converges(terms: Term, start: Term) -> Term:
@@ -65,38 +58,13 @@ def _as_an_integral(start: Term) -> list[Theorem]:
     return [definition(series_from(f, start)), definition(integral_of(fn(x, steps(f, start, x))))]
 
 
-def _at_each_point(comparison: Term, *facts: Theorem) -> Theorem:
-    """That the comparison of integrals holds if they exist. The facts compare their integrands at x."""
-    rule = pointwise(comparison, x, _STANDARD)
-    everywhere = generalise(x, arithmetic(rule.conclusion.args[0].args[0].args[0](x), facts))
-    return linearly(implies(rule.conclusion.args[0].args[1], comparison), rule, everywhere)
-
-
-def _sum_has_integral(whole: Term, first: Term, second: Term, *facts: Theorem) -> list[Theorem]:
-    """Facts that give `whole` an integral if its two parts have one. All three are divided by phi(x)."""
-    same = extensionality(x, arithmetic(equal(1 * first + 1 * second, whole), facts))
-    combined = where(laws.INTEGRABLE_COMBINATION, P=_STANDARD, a=1, b=1, f=fn(x, first), g=fn(x, second))
-    return [combined, congruence("integrable", [unfold(_STANDARD), same])]
-
-
 @cache
 def series_between() -> Theorem:
     """A series with terms between those of two convergent ones converges, to between their sums."""
     each = forall(i, implies(from_start(a, i), between(g(i), f(i), h(i))))
     lower, middle, upper = (steps(terms, a, x) for terms in (g, f, h))
     ordered = linearly(between(lower, middle, upper), specialise(assume(each), floor(x)))
-    u, v, w = (body / phi(x) for body in (lower, middle, upper))
-    scaled = arithmetic(implies(between(low, c, high) & (a > 0), between(low / a, c / a, high / a)))
-    scaled = where(scaled, low=lower, c=middle, high=upper, a=phi(x))
-    weighted = linearly(between(u, v, w), ordered, scaled, arithmetic(phi(x) > 0))
-    facts = [
-        where(laws.INTEGRABLE_COMBINATION, P=_STANDARD, a=1, b=-1, f=fn(x, w), g=fn(x, u)),
-        where(laws.INTEGRABLE_IF_DOMINATED, P=_STANDARD, f=fn(x, v - u), g=fn(x, 1 * w + -1 * u)),
-        generalise(x, linearly(abs(v - u) <= 1 * w + -1 * u, weighted)),
-        *_sum_has_integral(v, v - u, u),
-        _at_each_point(integral(x, lower) <= integral(x, middle), weighted),
-        _at_each_point(integral(x, middle) <= integral(x, upper), weighted),
-    ]
+    facts = squeezing(lower, middle, upper, ordered)
     conclusion = converges(f, a) & between(low, series_from(f, a), high)
     claim = implies(_sums_to(g, low), implies(_sums_to(h, high), implies(integer(a) & each, conclusion)))
     return law(claim, *facts, *_as_an_integral(a))
@@ -124,17 +92,7 @@ def series_next() -> Theorem:
     area = arithmetic(has_integral(x, first) & equal(integral(x, first), f(a)), [area, known])
     whole, rest = steps(f, a, x), steps(f, c, x)
     gaps = (where(integer_gap(), a=u, b=v) for u, v in ((a, floor(x)), (floor(x), a), (floor(x), a + 1)))
-    split = _divided(whole, first, rest, with_integers(equal(whole, first + rest), known, *gaps))
-    facts = [
-        area,
-        *_sum_has_integral(whole / phi(x), first / phi(x), rest / phi(x), split),
-        _at_each_point(equal(integral(x, whole), integral(x, first) + integral(x, rest)), split),
-    ]
+    facts = [area, *adding(whole, first, rest, with_integers(equal(whole, first + rest), known, *gaps))]
     conclusion = converges(f, a) & equal(series_from(f, a), f(a) + series_from(f, c))
     claim = implies(known.conclusion, implies(converges(f, c), conclusion))
     return law(claim, *facts, *_as_an_integral(a), *_as_an_integral(c))
-
-
-def _divided(whole: Term, first: Term, rest: Term, split: Theorem) -> Theorem:
-    rule = arithmetic(implies(equal(c, low + high), equal(c / a, low / a + high / a)))
-    return modus_ponens(where(rule, c=whole, low=first, high=rest, a=phi(x)), split)

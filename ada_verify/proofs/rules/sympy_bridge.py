@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from itertools import count
 from operator import add, mul, neg, sub, truediv
 from typing import Any
@@ -130,8 +130,20 @@ def _asked(question: Callable[[], Any]) -> Any:
 
 
 def antiderivative(integrand: Term, x: Term, *, signed: tuple[Term, ...]) -> Term:
+    found = _antiderivative_or_reason(integrand, x, signed)
+    if isinstance(found, str):
+        raise ProofError(found)
+    return found
+
+
+@cache
+def _antiderivative_or_reason(integrand: Term, x: Term, signed: tuple[Term, ...]) -> Term | str:
+    """A failure is remembered too, since it takes seconds and the search asks more than once."""
     body, symbol = (to_sympy(term, signed=signed) for term in (integrand, x))
-    return from_sympy(_asked(lambda: sympy.integrate(body, symbol, conds="none")))
+    try:
+        return from_sympy(_asked(lambda: sympy.integrate(body, symbol, conds="none")))
+    except ProofError as failure:
+        return str(failure.args[0])
 
 
 def rational_antiderivative(ratio: Term, x: Term) -> Term:

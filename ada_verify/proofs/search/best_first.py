@@ -113,19 +113,20 @@ class BestFirstSearch:
         self._suspended: list[_Task] = []
         self._ready: list[tuple[_Run, Theorem | None]] = []
         self._order = count()
-        self._steps = 0
+        self._steps = self._steps_left = 0
 
     def prove(self, goal: Goal, steps: int) -> Theorem | None:
-        """Work on the goal for at most this many steps. Another call goes on where this one stopped."""
+        """Work on the goal for this many steps, and any that an attempt brings. A later call goes on."""
+        self._steps_left = steps
         root = self._node(goal, 0)
         root.is_root = True
         self._reorder()
         self._advance()
-        while root.theorem is None and self._agenda and steps:
+        while root.theorem is None and self._agenda and self._steps_left:
             task = self._next_task()
             node, work = task.node, task.work
             if node.is_wanted:
-                steps, self._steps = steps - 1, self._steps + 1
+                self._steps_left, self._steps = self._steps_left - 1, self._steps + 1
                 self._guarded(node, work)
                 self._advance()
             elif node.theorem is None:
@@ -210,7 +211,8 @@ class BestFirstSearch:
             self._schedule(node, delay, partial(self._apply, node, tactic, delay))
 
     def _apply(self, node: _Node, tactic: Tactic, delay: float) -> None:
-        for cost, proof in tactic(node.goal):
+        for cost, proof, extra_steps in tactic(node.goal):
+            self._steps_left += extra_steps
             run = _Run(node, proof, delay + cost)
             self._schedule(node, delay + cost, partial(self._ready.append, (run, None)))
 

@@ -74,10 +74,14 @@ Proof: TypeAlias = Generator[Goal, Theorem, Theorem]
 
 
 class Attempt(NamedTuple):
-    """One way to prove a goal. The higher its cost, the later the search turns to it and to its subgoals."""
+    """One way to prove a goal. The higher its cost, the later the search turns to it and to its subgoals.
+
+    A proof that is sure to have many side conditions brings `extra_steps` for the search to spend on them.
+    """
 
     cost: float
     proof: Proof
+    extra_steps: int = 0
 
 
 Tactic: TypeAlias = Callable[[Goal], Iterator[Attempt]]

@@ -4,15 +4,16 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from ada_verify.kernel.sorts import REAL
-from ada_verify.kernel.terms import Term, fresh, head_unfolded, subterms
+from ada_verify.kernel.terms import Term, as_term, fresh, head_unfolded, subterms, unfolded
 from ada_verify.notation.reading.constructs import (
+    CONTINUOUS,
     applied,
     binomial,
     factorial,
@@ -21,6 +22,7 @@ from ada_verify.notation.reading.constructs import (
     series_from,
     sum_between,
 )
+from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.terms import parts
 
 Ball: TypeAlias = Any
@@ -34,6 +36,10 @@ MOST_TERMS = 400
 _MOST_TERMS_AT_A_POINT = 41
 # A series is estimated from 2 to this power of its terms, or to the second if they depend on the point.
 _DOUBLINGS, _DOUBLINGS_AT_A_POINT = 9, 5
+# An integral is estimated in floating point, so only where each variable is 0 or within this factor of 1.
+_FARTHEST_ESTIMATE = 1e6
+# A decimal is written out only if its power of ten is at most this far from 0.
+_LONGEST_EXPONENT = 600
 _NAN = arb("nan")
 # A ball with a smaller radius than this is taken to be an exact value that rounding has blurred.
 _NEGLIGIBLE = arb(2) ** -150
@@ -155,22 +161,24 @@ def evaluator(term: Term) -> Callable[[Point], Any]:
 
 
 def _construct(term: Term) -> Callable[[Point], Ball]:
-    """The evaluator of a construct. It gives NaN for an integral, and for a sum of too many terms."""
+    """The evaluator of a construct. It gives NaN for a sum of too many terms."""
     head, arguments = applied(term)
     if head in (sum_between, product_between):
         return _total(sum if head == sum_between else math.prod, *arguments)
     if head == series_from:
         return _series(*arguments)
+    if head == integral_of:
+        return _integral(*arguments)
     if head in (factorial, binomial):
         operation, operands = _factorial if head == factorial else _binomial, list(map(evaluator, arguments))
         return lambda point: operation(*(operand(point) for operand in operands))
     body = head_unfolded(term)
-    return (lambda _: _NAN) if body is None or head == integral_of else evaluator(body)
+    return (lambda _: _NAN) if body is None else evaluator(body)
 
 
 def is_estimated(term: Term) -> bool:
-    """Whether its value has an estimate of a series in it, whose ball need not hold the true value."""
-    return any(part == series_from for part in subterms(term))
+    """Whether its value has an estimate of a series or an integral in it, so that its ball may be wrong."""
+    return any(part in (series_from, integral_of) for part in subterms(term))
 
 
 def _whole(value: Ball, most: float = 1e15) -> int | None:
@@ -227,6 +235,41 @@ def _series(f: Term, low: Term) -> Callable[[Point], Ball]:
     return lambda _: once()
 
 
+def secant_root(term: Term, x: Term, point: Point) -> Ball:
+    """Where a sum or the gap in a comparison is 0, if it is linear in x. Otherwise this is a rough guess."""
+    gap = evaluator(term if term.sort == REAL else term.args[0] - term.args[1])
+    first, second = (gap({**point, x.label: arb(at)}) for at in (1, 2))
+    return 1 - first / (second - first)
+
+
+def _integral(f: Term) -> Callable[[Point], Ball]:
+    """An estimate, which only guides the search. It is NaN where it cannot be trusted even for that."""
+    x = fresh("_x", REAL, f)
+    steps = [part for part in parts(unfolded(f(x), frozenset(CONTINUOUS))) if part.mentions(x)]
+    fixed = {part for step in steps if step.op != "apply" for part in step.args if not part.mentions(x)}
+    landmarks = [step for step in steps if step.op in ("add", "sub", "lt", "le")]
+    names = sorted(name for name, _ in f.free)
+
+    @lru_cache(maxsize=2000)
+    def estimate(values: tuple[float, ...]) -> Ball:
+        from ada_verify.proofs.search import quadrature  # NumPy is slow to import.
+
+        point = dict(zip(names, map(arb, values), strict=True))
+        roots = (float(secant_root(step, x, point)) for step in landmarks)
+        cuts = sorted({0.0, *filter(math.isfinite, roots)})
+        known = {part: float(evaluator(part)(point)) for part in fixed}
+        total, error = quadrature.estimate(steps, x, known, cuts)
+        return arb(total, error) if math.isfinite(error) else _NAN
+
+    def at(point: Point) -> Ball:
+        values = [point[name] for name in names]
+        is_near = all(v.is_zero() or 1 / _FARTHEST_ESTIMATE < abs(v) < _FARTHEST_ESTIMATE for v in values)
+        is_plain = steps and all(step.op in OPERATIONS for step in steps if step != x)
+        return estimate(tuple(map(float, values))) if is_near and is_plain else _NAN
+
+    return at
+
+
 def _extrapolated(sums: list[Ball]) -> Ball:
     """The limit of sums of twice as many terms each, by Aitken's method. Its radius is a guess."""
     gains = [later - earlier for earlier, later in pairwise(sums)]
@@ -250,6 +293,18 @@ def decimal_beside(near: Ball, side: int, digits: int) -> Fraction | None:
         return None
     unit = Fraction(10) ** (math.floor(float(abs(near).log() / arb(10).log())) + 1 - digits)
     return Fraction((round(fraction(near) / unit) + side) * unit)
+
+
+def decimals_around(near: Ball, digits: int) -> tuple[Term, Term]:
+    """Decimals just outside the ball. They have at most this many digits, and few more than they share."""
+    largest = abs(near).upper() + arb(10) ** -_LONGEST_EXPONENT
+    if not largest < arb(10) ** _LONGEST_EXPONENT:
+        raise ProofError("the number is too large to write out")
+    step = max((largest / 10 ** (digits - 1)).mid(), (near.rad() / 10).mid())
+    unit = Fraction(10) ** math.floor(float(step.log() / arb(10).log()))
+    scaled = near / ball(unit) + arb(0, 0.001)
+    low, high = (int(end.unique_fmpz()) for end in (scaled.lower().floor(), scaled.upper().ceil()))
+    return as_term(low * unit), as_term(high * unit)
 
 
 def simple_fraction(near: Ball, tolerance: float = 1e-25) -> Fraction | None:

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from ada_verify.kernel.terms import Term
 from ada_verify.proofs.search.goals import Goal, Proof, Tactic
 from ada_verify.proofs.search.sequences import tactics as sequences
 from ada_verify.proofs.search.sequences.letters import is_about_sequences
@@ -27,6 +28,7 @@ from ada_verify.proofs.search.tactics.derivatives import by_concavity, by_monoto
 from ada_verify.proofs.search.tactics.estimates import by_estimates
 from ada_verify.proofs.search.tactics.induction import by_induction
 from ada_verify.proofs.search.tactics.integers import by_integers, by_rounding
+from ada_verify.proofs.search.tactics.integral_bounds import by_integral_bounds, closed_integrals_in
 from ada_verify.proofs.search.tactics.inverses import by_inverting
 from ada_verify.proofs.search.tactics.limits import by_limit
 from ada_verify.proofs.search.tactics.piecewise import by_alternatives, by_pieces, by_substitution
@@ -97,6 +99,15 @@ _FOR_NORMAL_FORMS: list[tuple[float, Tactic]] = [
 ]
 
 
+def _for_constructs(claim: Term) -> list[tuple[float, Tactic]]:
+    if claim.op == "integrable":
+        return [(0, by_integral_bounds)]
+    bounds = [by_series_bounds] * bool(series_in(claim)) + [by_integral_bounds] * bool(
+        closed_integrals_in(claim)
+    )
+    return [*((0, tactic) for tactic in bounds), *_FOR_CONSTRUCTS]
+
+
 def plan(goal: Goal, failures: int) -> tuple[Proof | None, list[tuple[float, Tactic]]]:
     """A simplification to start on now, if there is one, and the tactics to try later, each with its cost.
 
@@ -109,7 +120,7 @@ def plan(goal: Goal, failures: int) -> tuple[Proof | None, list[tuple[float, Tac
         return None, [(0, by_comparison_test)]
     if not is_elementary(goal.claim):
         proof = None if failures else constructs.simplification(goal)
-        return proof, [] if proof else [(0, by_series_bounds)] * bool(series_in(goal.claim)) + _FOR_CONSTRUCTS
+        return proof, [] if proof else _for_constructs(goal.claim)
     proofs = (
         simplify(goal) for simplify in (_SIMPLIFICATIONS if goal.samples.points else _SIMPLIFICATIONS[:3])
     )

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ada_verify.kernel.sorts import KernelError
-from ada_verify.kernel.syntax import all_of, equal
+from ada_verify.kernel.syntax import all_of, between, equal
 from ada_verify.kernel.terms import Term, substitute
 from ada_verify.kernel.theorem import Theorem
 from ada_verify.kernel.verdicts import Statement, accept, reject
@@ -45,6 +45,16 @@ def enclosure_claim(derivation: Derivation, low: Term, high: Term, at: Term) -> 
         (there <= high, low <= expression) if derivation.direction < 0 else (low <= there, expression <= high)
     )
     return replace(problem, statement=Statement(given, all_of(*allowed, *ends)))
+
+
+def bounds_claim(derivation: Derivation, low: Term, high: Term) -> Problem:
+    """That the expression, which is not an optimum, lies in [low, high]."""
+    statement = derivation.problem.statement
+    if derivation.over is not None or low.free or high.free:
+        raise KernelError("an enclosure of a value has numbers for its ends")
+    return replace(
+        derivation.problem, statement=Statement(statement.given, between(low, statement.conclusion, high))
+    )
 
 
 def proved(

@@ -36,7 +36,7 @@ from ada_verify.proofs.search.terms import (
     variables,
 )
 from ada_verify.proofs.statements.claims import derivation_claim
-from ada_verify.proofs.statements.enclosures import enclosed_optimum
+from ada_verify.proofs.statements.enclosures import enclosed_optimum, enclosed_value
 from ada_verify.proofs.statements.judge import results as judged
 from ada_verify.proofs.statements.result import Derivation, DeriveResult, bare, derived
 
@@ -52,7 +52,8 @@ def results(derivation: Derivation, rounds: int | None = None) -> Iterator[Deriv
     except KernelError as failure:
         yield derived(derivation, bare(problem, "undecided", str(failure)))
         if not derivation.needs_a_formula:
-            yield from enclosed_optimum(derivation, goal, rounds)
+            enclosed = enclosed_value if derivation.over is None else enclosed_optimum
+            yield from enclosed(derivation, goal, rounds)
         return
     for result in judged(claim, rounds):
         if result.verdict == "proved":

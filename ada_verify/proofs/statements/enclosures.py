@@ -1,8 +1,4 @@
-"""An optimum with no closed form, enclosed between two numbers.
-
-The expression must fall up to one point and rise after it, or the reverse. Interval arithmetic bounds it on
-a short stretch around that point, and the mean value theorem carries the bound to either side.
-"""
+"""A value or an optimum with no closed form, enclosed between two numbers."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +9,7 @@ from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, between, fn, implies, integer
-from ada_verify.kernel.terms import Term, as_term, fresh, substitute
+from ada_verify.kernel.terms import Term, as_term, fresh, substitute, variable
 from ada_verify.kernel.theorem import Theorem, assume, discharge, modus_ponens
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation import sentence, text
@@ -21,10 +17,13 @@ from ada_verify.proofs.outline import Math, Step
 from ada_verify.proofs.rules.logic import ProofError, eliminate, property_of
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.best_first import BestFirstSearch
+from ada_verify.proofs.search.closed_forms.explicit import Explicit
 from ada_verify.proofs.search.goals import Goal, cut_conditions, deduce, linearly
+from ada_verify.proofs.search.tactics.integral_bounds import closed_integrals_in, integral_bounds
 from ada_verify.proofs.search.tactics.lemmas import Proved
-from ada_verify.proofs.search.terms import compare, is_elementary
-from ada_verify.proofs.statements.claims import enclosure_claim
+from ada_verify.proofs.search.tactics.series_bounds import series_bounds, series_in
+from ada_verify.proofs.search.terms import compare, is_elementary, replace
+from ada_verify.proofs.statements.claims import bounds_claim, enclosure_claim
 from ada_verify.proofs.statements.judge import Judge
 from ada_verify.proofs.statements.result import Derivation, DeriveResult, derived
 
@@ -38,8 +37,31 @@ _HALVINGS = 200
 _STEPS = 200
 
 
+def enclosed_value(derivation: Derivation, goal: Goal, rounds: int | None) -> Iterator[DeriveResult]:
+    """The result for an expression with integrals or series and no variables, if it is proved."""
+    if goal.claim.free:
+        return
+    with working_precision(numeric.BITS), suppress(KernelError):
+        form = Explicit(()).of(goal.claim)
+        bounds = {term: integral_bounds(term) for term in closed_integrals_in(form)}
+        bounds |= {term: series_bounds(term) for term in series_in(form)}
+        letters = {term: variable(f"_{place}") for place, term in enumerate(bounds)}
+        point = {
+            letters[term].label: numeric.value(a).union(numeric.value(b)) for term, (a, b) in bounds.items()
+        }
+        if bounds:
+            low, high = numeric.decimals_around(numeric.evaluator(replace(form, letters))(point), _DIGITS)
+            for result in Judge(bounds_claim(derivation, low, high), rounds=rounds).results():
+                if result.verdict == "proved":
+                    yield changed(derived(derivation, result), enclosure=(text(low), text(high)))
+
+
 def enclosed_optimum(derivation: Derivation, goal: Goal, rounds: int | None) -> Iterator[DeriveResult]:
-    """The result if it is proved, and otherwise nothing. The goal's claim is the expression."""
+    """The result if it is proved, and otherwise nothing. The goal's claim is the expression.
+
+    It must fall up to one point and rise after it, or the reverse. Interval arithmetic bounds it on a short
+    stretch around that point, and the mean value theorem carries the bound to either side.
+    """
     x, direction, expression = derivation.over, derivation.direction, goal.claim
     if x is None or goal.variables != (x,) or integer(x) in goal.given or not is_elementary(expression):
         return

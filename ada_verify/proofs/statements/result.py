@@ -216,8 +216,8 @@ class DeriveResult(ProveResult):
 
     Both are written as `prove` reads them, and are None unless the verdict is "proved". `found` has them as
     terms. `noise` is the distribution, if this is one of a mechanism's results.
-    An optimum with no closed form has no `value`, but an `enclosure`: a lower and an upper bound, which also
-    hold the expression's value at `at`.
+    A number with no closed form has no `value`, but an `enclosure`: a lower and an upper bound. Those on an
+    optimum also hold the expression's value at `at`.
     """
 
     subject: str = ""
@@ -270,7 +270,8 @@ class DeriveResult(ProveResult):
     @property
     def _headline(self) -> str:
         if self.enclosure:
-            return f"{self.subject} lies in [{', '.join(self.enclosure)}], as does its value at {self.at}"
+            there = f", as does its value at {self.at}" if self.at else ""
+            return f"{self.subject} lies in [{', '.join(self.enclosure)}]{there}"
         if self.value is None:
             return self.subject
         return (

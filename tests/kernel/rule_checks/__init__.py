@@ -21,6 +21,7 @@ CHECKS = {
     "mean value": Check(calculus.check_mean_value, 250),
     "fundamental theorem": Check(calculus.check_fundamental_theorem, 400),
     "telescoping series": Check(calculus.check_telescoping_series, 300),
+    "enclosed integral": Check(calculus.check_enclosed_integral, 40),
     "pointwise": Check(means.check_pointwise, 100),
     "change of order": Check(means.check_change_of_order, 40),
     "bounded": Check(means.check_bounded, 200),

@@ -1,14 +1,16 @@
-"""The mean value theorem, and the limits in the fundamental theorem of calculus and in series."""
+"""The mean value theorem, quadrature, and the limits in the fundamental theorem of calculus and in series."""
 
 from contextlib import suppress
 from fractions import Fraction
 
+import mpmath
 from extreme_cases import NUMERIC, number, number_within_floats, term
 from mpmath_oracle import Oracle, Undecided, compare, inexact, mp
 
 from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.domains import regular
 from ada_verify.kernel.integrals import SignedInfinity, fundamental_theorem, inside, limit, telescoping_series
+from ada_verify.kernel.quadrature import area, enclosed_integral
 from ada_verify.kernel.signature import SIGNATURE
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import exp, fn, if_else, log, phi, reals
@@ -139,3 +141,39 @@ def check_telescoping_series(random):
     first, expected = inexact(oracle(F, x=start)), inexact(oracle(stated))
     assert abs(first - far - expected) <= 1e-6 * (1 + abs(first) + abs(far)), (F, start)
     return theorem
+
+
+def smooth_or_kinked(random, depth):
+    if depth == 0:
+        return random.choice([x, x, x - Fraction(1, 3), as_term(Fraction(random.randrange(-6, 9), 2))])
+    op = random.choice([*NUMERIC, "mul", "pow"])
+    return make(op, *(smooth_or_kinked(random, random.randrange(depth)) for _ in SIGNATURE[op][1:]))
+
+
+def check_enclosed_integral(random):
+    """The integrand is defined on the range, and a bound that mpmath's integral breaks is refused."""
+    body, start = smooth_or_kinked(random, 3), Fraction(random.randrange(-24, 24), 8)
+    width = Fraction(1, random.choice([1, 2, 8, 64]))
+    cuts = [start + width * share for share in (0, Fraction(1, 3), 1)]
+    try:
+        found = area(body, x, *cuts[:2]) + area(body, x, *cuts[1:])
+    except KernelError:
+        return None
+    oracle = Oracle()
+    for eighth in range(9):
+        oracle(body, x=start + width * eighth / 8)  # This raises if it is undefined there.
+    with mpmath.workdps(25):
+        ends = [mpmath.mpf(cut.numerator) / cut.denominator for cut in cuts]
+        value, error = mpmath.quad(
+            lambda at: mpmath.mpf(inexact(oracle(body, x=mp.mpf(at)))), ends, error=True, maxdegree=3
+        )
+        if not (abs(value) < 1e30 and found.rad() < 1e30):
+            return None
+        doubt = Fraction(str(100 * error + 1e-20 * (1 + abs(value))))
+        value = Fraction(str(value))
+    far = 3 * Fraction(float(found.rad())) + doubt
+    for low, high in ((value + doubt, value + 2 * far), (value - 2 * far, value - doubt)):
+        with suppress(KernelError):
+            enclosed_integral(fn(x, body), cuts, as_term(low), as_term(high))
+            raise AssertionError((body, cuts))
+    return enclosed_integral(fn(x, body), cuts, as_term(value - far), as_term(value + far))

@@ -50,7 +50,7 @@ class _Piece:
 @cache
 def integration(f: Term, given: tuple[Term, ...], resolve: Resolver) -> tuple[Theorem, tuple[str, ...]]:
     """The fundamental theorem of calculus for f, and the working in words. Its premise is not yet proved."""
-    integral = _Integral(f, given, resolve)
+    integral = Integral(f, given, resolve)
     pieces = list(integral.pieces(SignedInfinity.NEGATIVE, SignedInfinity.POSITIVE))
     found = [integral.antiderivative(piece) for piece in pieces]
     cuts = [piece.high for piece in pieces if isinstance(piece.high, Term)]
@@ -67,7 +67,15 @@ def integration(f: Term, given: tuple[Term, ...], resolve: Resolver) -> tuple[Th
     return rule, tuple(working)
 
 
-class _Integral:
+class UnknownRoot(ProofError):
+    """Where `given` holds, the integrand changes form at a zero of `term` that has no closed form."""
+
+    def __init__(self, term: Term, given: tuple[Term, ...]) -> None:
+        super().__init__(f"the points at which {text(term)} changes sign were not found")
+        self.term, self.given = term, given
+
+
+class Integral:
     def __init__(self, f: Term, given: tuple[Term, ...], resolve: Resolver) -> None:
         self._f, self._given, self._resolve = f, given, resolve
         self.x = fresh(f.hint.rstrip("'"), REAL, f, *given)
@@ -116,7 +124,7 @@ class _Integral:
             halves = (self._points((*given, case)) for case in trichotomy(split)[:2])
             if is_open and all(half.sign(term).direction for half in halves):
                 raise Undetermined(split, trichotomy(split))
-        raise ProofError(f"the points at which {text(term)} changes sign were not found")
+        raise UnknownRoot(term, given)
 
     def _roots(self, term: Term, points: Samples) -> list[Term]:
         found = roots(term, self.x) or roots(normal_form(term, points).right, self.x)

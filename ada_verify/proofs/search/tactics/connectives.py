@@ -1,11 +1,15 @@
 """Claims that are not comparisons: and, or, implies, = and !=, and that the conditions are impossible."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from ada_verify.kernel.arithmetic import arithmetic
+from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import FALSE
 from ada_verify.kernel.terms import Term
 from ada_verify.kernel.theorem import assume, remark
 from ada_verify.proofs.rules.logic import both
+from ada_verify.proofs.search.effort import FEW_STEPS
 from ada_verify.proofs.search.goals import Attempt, Goal, Proof, deduce, each, linearly, supposing
 from ada_verify.proofs.search.normal_form import normal_form
 from ada_verify.proofs.search.tactics.integers import is_whole, wholeness
@@ -46,6 +50,9 @@ def _whole(term: Term) -> Proof:
 
 def _disjunction(goal: Goal) -> Proof:
     first, second = goal.claim.args
+    # Samples would miss the one point at which "abs(u) > 0 or abs(u) = 0" needs its second side.
+    with suppress(KernelError):
+        return arithmetic(goal.claim, method="linear", effort=FEW_STEPS)
     for side in (first, second):
         if goal.samples.allow(side):
             return deduce(goal.claim, (yield goal.needs(side)), about=[first, second])

@@ -6,7 +6,7 @@ from functools import partial
 
 from ada_verify.kernel.arithmetic import LARGEST_EXPANDED_POWER
 from ada_verify.kernel.sorts import REAL, KernelError
-from ada_verify.kernel.syntax import all_of, fn, implies, integer
+from ada_verify.kernel.syntax import all_of, implies, integer
 from ada_verify.kernel.terms import Term, fresh, natural_number
 from ada_verify.kernel.theorem import (
     Theorem,
@@ -32,6 +32,7 @@ from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import (
     Attempt,
     Goal,
+    NoValue,
     Proof,
     Undetermined,
     by_cases,
@@ -45,6 +46,7 @@ from ada_verify.proofs.search.goals import (
 )
 from ada_verify.proofs.search.tactics.combinations import from_fact
 from ada_verify.proofs.search.tactics.integers import is_whole
+from ada_verify.proofs.search.tactics.integral_bounds import integrand_in
 from ada_verify.proofs.search.tactics.piecewise import by_substitution
 from ada_verify.proofs.search.terms import (
     ONE,
@@ -138,9 +140,15 @@ def _under_premise(goal: Goal) -> Proof:
 def _by_closed_forms(goal: Goal) -> Proof | None:
     claim, evaluation = goal.claim, Evaluation(goal.given)
     if claim.op == "integrable":
-        x = fresh(claim.args[1].hint, REAL, claim)
-        f = fn(x, claim.args[1](x).args[0])
-        return _first_conjunct(goal, integration(f, connected(goal.given, f), resolved)[0])
+        f = integrand_in(claim)
+        try:
+            return _first_conjunct(goal, integration(f, connected(goal.given, f), resolved)[0])
+        except (Undetermined, NoValue):
+            raise
+        except KernelError:
+            if f.free:
+                raise
+            return None  # It may still be enclosed.
     is_guarded = any(part.op == "if" for part in parts(claim))
     equations = [
         evaluation.of(term).then(partial(_tidying, goal=Goal.of(term, goal.given)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, reduce
-from itertools import islice, pairwise, product
+from itertools import islice, pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import between, fn, implies, integer
 from ada_verify.kernel.terms import Term, as_term, fresh
-from ada_verify.kernel.theorem import assume, discharge, generalise, instantiate, modus_ponens, remark
+from ada_verify.kernel.theorem import assume, discharge, generalise, modus_ponens, remark
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.constructs import applied, series_from
 from ada_verify.proofs.rules.counting_laws import from_start
-from ada_verify.proofs.rules.logic import both, conjuncts, eliminate, property_of, where
+from ada_verify.proofs.rules.logic import ProofError, both, conjuncts, eliminate, property_of, where
 from ada_verify.proofs.rules.series_laws import converges, series_between, series_next
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation
@@ -38,6 +38,7 @@ from ada_verify.proofs.search.goals import (
     routine,
 )
 from ada_verify.proofs.search.polynomials import canonical, constant
+from ada_verify.proofs.search.tactics.bounded_values import for_any_values, holds_between
 from ada_verify.proofs.search.tactics.decide import is_algebraic
 from ada_verify.proofs.search.terms import (
     ZERO,
@@ -46,7 +47,6 @@ from ada_verify.proofs.search.terms import (
     constructs_in,
     is_elementary,
     replace,
-    unused_variable,
 )
 
 # The terms before each of these indices are added up in turn, until the bounds are close enough.
@@ -237,17 +237,20 @@ def by_series_bounds(goal: Goal) -> Iterator[Attempt]:
         yield Attempt(cost, _from_enclosures(goal, enclosures))
 
 
+def series_bounds(term: Term) -> tuple[Term, Term]:
+    """The closest bounds that `by_series_bounds` can prove on a series with no variables."""
+    series = Evaluation(()).infinite_series(term)
+    if not (found := [each.bounds() for each in _enclosures(series, _CUTS[-1])]):
+        raise ProofError("no bounds on the series were found")
+    return min(found, key=lambda ends: numeric.value(ends[1] - ends[0]).mid())
+
+
 def _suffice(goal: Goal, enclosures: list[_Enclosure]) -> bool:
-    """Whether the claim seems to hold with each series at either of its bounds, and halfway between them."""
-    terms = [each.series.term for each in enclosures]
-    values = [(low, high, (low + high) / 2) for low, high in map(_Enclosure.bounds, enclosures)]
-    corners = (dict(zip(terms, corner, strict=True)) for corner in product(*values))
-    return all(goal.samples.allow(replace(goal.claim, corner)) for corner in corners)
+    return holds_between(goal, {each.series.term: each.bounds() for each in enclosures})
 
 
 def _from_enclosures(goal: Goal, enclosures: list[_Enclosure]) -> Proof:
-    """Prove the goal for any values between the bounds, and then put the series for those values."""
-    letters, ranges, facts = dict[Term, Term](), list[Term](), []
+    facts = []
     for each in enclosures:
         term, (low, high) = each.series.term, each.bounds()
         exact = yield from each.proof(goal)
@@ -255,8 +258,4 @@ def _from_enclosures(goal: Goal, enclosures: list[_Enclosure]) -> Proof:
         above = yield goal.needs(each.exact_bound(each.upper) <= high)
         shown = linearly(between(low, term, high), exact, aside(below), aside(above))
         facts.append(remark(shown, each.in_words()))
-        letters[term] = letter = unused_variable("SUVW", [goal.claim, *goal.given, *letters.values()])
-        ranges += [low <= letter, letter <= high]
-    general = aside((yield goal.needs(replace(goal.claim, letters), *ranges)))
-    proved = cut_conditions(instantiate(general, {letter: term for term, letter in letters.items()}), *facts)
-    return remark(proved, "from these bounds")
+    return (yield from for_any_values(goal, facts))

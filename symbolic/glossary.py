@@ -28,42 +28,8 @@ from .probability.worst_query import complement, worst_query
 from .sharp import rounds_that_miss, stretching
 from .sharp.accuracy import shown_clipped
 from .sharp.tail_bound import scaled
-from .variables import (
-    OUTCOME,
-    A,
-    D,
-    L,
-    M,
-    P,
-    Q,
-    S,
-    T,
-    a,
-    alpha,
-    b,
-    c,
-    delta,
-    epsilon,
-    i,
-    j,
-    k,
-    m,
-    mu,
-    n,
-    p,
-    pick,
-    psi,
-    q,
-    r,
-    s,
-    sigma,
-    t,
-    test,
-    u,
-    v,
-    x,
-    y,
-)
+from .variables import OUTCOME, A, D, L, M, P, Q, S, T, a, alpha, b, c, delta, epsilon, i, j, k, m, mu, n, p
+from .variables import pick, psi, q, r, s, sigma, t, test, u, v, x, y
 
 F, G = variable("F", functions(OUTCOME, distributions(OUTCOME))), variable("G", functions(OUTCOME, OUTCOME))
 RELATION = Level.RELATION
@@ -79,8 +45,8 @@ for letter, words in {
     M: "a mechanism",
     T: "a randomised algorithm on samples",
     variable("T", functions(S.sort, distributions(t.sort))): "a randomised map from samples to transcripts",
-    pick: "a choice of a query for each outcome",
-    variable("f", functions(t.sort, q.sort)): "a choice of a query for each transcript",
+    pick: "a rule that picks a query from an outcome",
+    variable("f", functions(t.sort, q.sort)): "a rule that picks a query from a transcript",
     K: "a rule that draws an outcome from the round and the earlier outcomes",
     test: "a test into [0, 1]",
     variable("q", functions(REAL, q.sort)): "a sequence of queries",
@@ -139,7 +105,8 @@ notate(
 notate(
     game.noisy(centre, sigma),
     r"\mathrm{noisy}\left(#0\right)",
-    "The mechanism that answers q with c(q) plus Gaussian noise of standard deviation sigma.",
+    "The mechanism that answers q with c(q) plus Gaussian noise of standard deviation sigma. The function c "
+    "is its centre.",
 )
 notate(
     game.gaussian_transcript(A, S, n, sigma, k),
@@ -202,13 +169,14 @@ notate(
 notate(
     game.kl_at_most(D, Q, b),
     r"\mathrm{KL}\left(#0 \,\Vert\, #1\right) \le #2",
-    "The KL divergence, on any space, is finite and at most b.",
+    r"The KL divergence, $\mathbb{E}_D[\log(dD/dQ)]$, is finite and at most b.",
     RELATION,
 )
 notate(
     kl_by_log_ratio(D, Q, variable("g", functions(OUTCOME, REAL)), b),
     r"\mathrm{KL}\left(#0 \,\Vert\, #1\right) \le #3 \;\text{ with log ratio }\; #2",
-    "The KL divergence is at most b, and the function g is the logarithm of the likelihood ratio dD/dQ.",
+    "The KL divergence is at most b. The function g names the log likelihood ratio, log(dD/dQ), for later "
+    "steps to use.",
     RELATION,
 )
 notate(

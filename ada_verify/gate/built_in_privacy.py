@@ -10,7 +10,7 @@ from ada_verify.kernel.syntax import FALSE
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.mechanisms.registry import built_in
 from ada_verify.proofs.theorems import Claim, Lemma, theorem
-from ada_verify.verifying.program import K, N, PrivacyClaim
+from ada_verify.verifying.program import K, N, PrivacyClaim, Program
 from ada_verify.verifying.proof.statement import privacy_statement
 from ada_verify.verifying.reading.classes import read_class
 from ada_verify.verifying.reading.evaluation import value_at
@@ -19,6 +19,9 @@ from ada_verify.verifying.reading.values import Unreadable
 
 if TYPE_CHECKING:
     from ada_verify.verifying.proof.certificate import Certificate
+
+# Each class as it was read, by the title of the lemma about it. Reports take its names from here.
+programs_read: dict[str, Program] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +61,7 @@ class BuiltInPrivacy:
     def _lemma_as_read(self) -> Lemma:
         """The class is read now, and the proof is found when it is first asked for."""
         scope = self._scope()
-        program = read_class(built_in(self.name), scope)
+        program = programs_read[self.title] = read_class(built_in(self.name), scope)
         claim = PrivacyClaim(**{self.unit: scope.formula(self.formula)})
 
         @cache
@@ -132,8 +135,8 @@ THRESHOLDOUT = BuiltInPrivacy(
 
 _FROM_CODE = (
     "The statement is made from the class's source by the reader of ada-verify verify, which is trusted. "
-    "That command prints it path by path. Here the state is a list of the attributes, and an answer is a tag "
-    "for its type, followed by its numbers. Floats count as real numbers, and the batched form is left out."
+    "Floats count as real numbers, and the batched form is left out. In the proof, s and s' are the states "
+    "of the two runs, c is what is left of the privacy budget, and j counts the rounds so far."
 )
 
 LAPLACE_PRIVATE = Claim(

@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,10 +14,19 @@ from ada_verify.proofs.theorems import Fault, Lemma, Quotation, Refutation, decl
 
 
 @dataclass(frozen=True)
+class CodeNames:
+    """What a mechanism's source calls the `fields` of its state, and each tag's shape of answer."""
+
+    fields: tuple[str, ...]
+    shapes: Mapping[int, str]
+
+
+@dataclass(frozen=True)
 class Part:
     """`point` is the witness if the part is `refuted`, and otherwise satisfies the hypotheses.
 
-    `file` holds the proof, and `topic` is the first line of that file's docstring.
+    `file` holds the proof, and `topic` is the first line of that file's docstring. Only a theorem about
+    a mechanism's source has `code`.
     """
 
     outline: Outline
@@ -24,6 +34,7 @@ class Part:
     point: tuple[tuple[Math, Math], ...]
     file: str
     topic: str
+    code: CodeNames | None = None
 
 
 @dataclass(frozen=True)
@@ -90,4 +101,15 @@ def _part(part: Lemma | Refutation) -> Part:
         point=tuple((Math.of(variable), Math.of(as_term(value))) for variable, value in point.items()),
         file=source_file(module),
         topic=(inspect.getdoc(sys.modules.get(module)) or module).partition("\n")[0].rstrip("."),
+        code=code_names(part.title),
     )
+
+
+def code_names(title: str) -> CodeNames | None:
+    """None unless the lemma with this title is about a built-in mechanism's source."""
+    from ada_verify.gate.built_in_privacy import programs_read
+
+    if (program := programs_read.get(title)) is None:
+        return None
+    fields = tuple(field.variable.label for field in program.state)
+    return CodeNames(fields, {path.tag: path.shape for path in program.paths})

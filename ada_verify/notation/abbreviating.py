@@ -7,13 +7,15 @@ from itertools import count
 
 from ada_verify.kernel.sorts import BOOL
 from ada_verify.notation.breaking import LINE, PHONE, too_wide_for_phone, width
-from ada_verify.notation.phrases import Phrase
+from ada_verify.notation.phrases import Phrase, matched
 from ada_verify.notation.typeset import LatexPrinter
 
 # A name costs the reader a look-up, so it must save this many letters in all.
 _LEAST_SAVING = 24
 _LEAST_WIDTH = 10
-_MOST_NAMES = 12
+_MOST_NAMES = 16
+# No line can break inside a subscript, so a distribution that is wider than this gets a name.
+_WIDEST_SUBSCRIPT = 36
 _UNNUMBERED = "Z_0"  # as wide as a name, and never a variable's
 
 
@@ -25,10 +27,19 @@ class Abbreviation:
     meaning: Phrase
 
     def put_in(self, p: Phrase, bound: frozenset[Phrase] = frozenset()) -> Phrase:
-        if p == self.meaning and bound.intersection(p.variables) <= set(self.name.args[1:]):
-            return self.name
+        if (renamed := self._renaming(p, bound)) is not None:
+            return self.name.map(lambda letter: renamed.get(letter, letter))
         inner = bound | {p.args[0]} if p.op == "lambda" else bound
         return p.map(lambda argument: self.put_in(argument, inner))
+
+    def _renaming(self, p: Phrase, bound: frozenset[Phrase]) -> Mapping[Phrase, Phrase] | None:
+        """The letters of `p`, if it is the meaning with other letters for those that are bound or shown."""
+        found = matched(self.meaning, p) if p.op == self.meaning.op else None
+        if found is None or any(letter.op != "var" for letter in found.values()):
+            return None
+        hidden = [x for x in self.meaning.variables if x not in self.name.args[1:]]
+        keeps_hidden = all(found[x] == x and x not in bound for x in hidden)
+        return found if keeps_hidden and len(set(found.values())) == len(found) else None
 
 
 @dataclass
@@ -49,17 +60,19 @@ class Abbreviator:
         for earlier in self._made:
             formulas = [earlier.put_in(formula) for formula in formulas]
         new: dict[Phrase, Phrase] = {}
-        while len(self._made) < _MOST_NAMES and (best := self._best(formulas, list(new.values()))):
+        while len(self._made) < _MOST_NAMES and (best := self._best(formulas, new)):
             self._made.append(best)
             formulas = [best.put_in(formula) for formula in formulas]
-            new = {name: best.put_in(meaning) for name, meaning in new.items()} | {best.name: best.meaning}
+            new = {name: best.put_in(meaning, _parameters(name)) for name, meaning in new.items()}
+            new[best.name] = best.meaning
+        by_letter = {name_of(name): name for name in new}
         ordered: dict[Phrase, Phrase] = {}
 
         def define_names_in(p: Phrase) -> None:
             for part, _ in p.walk():
-                if part in new and part not in ordered:
-                    define_names_in(new[part])
-                    ordered[part] = self._number(Phrase("defines", (part, new[part])))
+                if (name := by_letter.get(part)) and name not in ordered:
+                    define_names_in(new[name])
+                    ordered[name] = self._number(Phrase("defines", (name, new[name])))
 
         for formula in formulas:
             define_names_in(formula)
@@ -78,22 +91,25 @@ class Abbreviator:
     def _width(self, p: Phrase) -> int:
         return width(self.printer.print(p))
 
-    def _best(self, formulas: list[Phrase], meanings: list[Phrase]) -> Abbreviation | None:
+    def _best(self, formulas: list[Phrase], meanings: Mapping[Phrase, Phrase]) -> Abbreviation | None:
         uses: Counter[Phrase] = Counter()
         binders: defaultdict[Phrase, set[Phrase]] = defaultdict(set)
         crowded: dict[Phrase, None] = {}
         unbreakable, cramped = [], []
-        for formula in dict.fromkeys([*formulas, *meanings]):
+        # A definition binds the variables to which its name is applied.
+        scopes = dict.fromkeys(formulas, frozenset[Phrase]())
+        scopes |= {meaning: _parameters(name) for name, meaning in meanings.items()}
+        for formula, scope in scopes.items():
             stuck = too_wide_for_phone(self.printer.print(formula))
             too_wide = bool(stuck) or self._width(formula) > LINE
             unbreakable += stuck
-            for part, bound in formula.walk():
+            for part, bound in formula.walk(scope):
                 if part.op == "expect" and _is_cramped(self.printer.print(part.args[0])):
                     cramped.append(part.args[0])
                 if (
                     part.args
                     and part.sort != BOOL
-                    and part.op not in ("lambda", "named")
+                    and part.op not in ("lambda", "named", "field")
                     and part is not formula
                 ):
                     uses[part] += 1
@@ -131,6 +147,15 @@ class Abbreviator:
         return None
 
 
+def name_of(applied: Phrase) -> Phrase:
+    """The letter of an abbreviation, without the variables to which it is applied."""
+    return applied.args[0] if applied.args else applied
+
+
+def _parameters(applied: Phrase) -> frozenset[Phrase]:
+    return frozenset(applied.args[1:])
+
+
 def _is_cramped(subscript: str) -> bool:
     has_root = "\\sqrt" in subscript or "^{\\frac" in subscript
-    return "\\frac" in subscript and has_root
+    return ("\\frac" in subscript and has_root) or width(subscript) > _WIDEST_SUBSCRIPT

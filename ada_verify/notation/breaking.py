@@ -73,17 +73,17 @@ def with_fixed_brackets(latex: str) -> str:
     return re.sub(r"\\left\b[(\[]?|\\right\b[)\]]?|[{}]", fixed, latex)
 
 
-def cut_for_phone(latex: str) -> list[str]:
+def cut_anywhere(latex: str, limit: int) -> list[str]:
     """As `cut`, but a formula with no joint outside its brackets is cut inside them."""
-    parts, opened = cut(latex, PHONE), latex
-    while not parts[1:] and width(latex) > PHONE and (further := with_fixed_brackets(opened)) != opened:
-        parts, opened = cut(further, PHONE), further
+    parts, opened = cut(latex, limit), latex
+    while not parts[1:] and width(latex) > limit and (further := with_fixed_brackets(opened)) != opened:
+        parts, opened = cut(further, limit), further
     return parts if parts[1:] else [latex]
 
 
 def too_wide_for_phone(latex: str) -> list[str]:
     """The pieces that no cut makes narrow enough."""
-    parts = cut_for_phone(latex)
+    parts = cut_anywhere(latex, PHONE)
     if parts[1:]:
         return [piece for part in parts for piece in too_wide_for_phone(part)]
     return parts if width(latex) > PHONE else []
@@ -91,7 +91,7 @@ def too_wide_for_phone(latex: str) -> list[str]:
 
 def pieces(latex: str, limit: int) -> list[str]:
     """The formula cut again and again."""
-    parts = cut(latex, limit)
+    parts = cut_anywhere(latex, limit)
     return [piece for part in parts for piece in pieces(part, limit)] if parts[1:] else parts
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from ada_verify.notation.glossary import shorthands
+from ada_verify.kernel.sorts import REAL
+from ada_verify.notation.glossary import chosen_sorts, shorthands
 from ada_verify.notation.idioms import ONE, ZERO, conjunction, conjuncts, without_sign
 from ada_verify.notation.phrases import BINDERS, Phrase, matched
 
@@ -12,7 +13,19 @@ _TWO = Phrase("number", (), Fraction(2))
 
 
 def tidied(p: Phrase) -> Phrase:
-    return _fourth_roots(simplified(_with_shorthands(_draws_named(_decided(means_implied(p))))))
+    named = _rounds_named(_with_shorthands(_draws_named(_decided(means_implied(p)))))
+    return _fourth_roots(simplified(named))
+
+
+def _rounds_named(p: Phrase) -> Phrase:
+    """The query and the answer in a round of a transcript, where a step takes them as halves of a pair."""
+    match p:
+        case Phrase("first" | "second", (Phrase("call", (Phrase("var") as rounds, j)) as pair,)) if (
+            rounds.sort.args[0] == REAL and pair.sort.name == "pair" and pair.sort.args[0] in chosen_sorts
+        ):
+            label = "query_at" if p.op == "first" else "answer_at"
+            return Phrase("defined", (rounds, _rounds_named(j)), label, p.sort)
+    return p.map(_rounds_named)
 
 
 def _fourth_roots(p: Phrase) -> Phrase:

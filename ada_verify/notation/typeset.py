@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 from ada_verify.kernel.sorts import REAL
@@ -94,6 +95,7 @@ class LatexPrinter(Printer):
             (ANY,) * 3,
         ),
         "bind": closed(r"\left(#0 \sim #2 ;\; #1\right)"),
+        "drawn": infix(r" \sim ", Level.BINDER, ANY, ANY),
         "defines": infix(" = ", Level.BINDER, ANY, ANY),
         "means": infix(r" \;\Leftrightarrow\; ", Level.BINDER, ANY, ANY),
     }
@@ -113,6 +115,8 @@ class LatexPrinter(Printer):
         match p:
             case Phrase("var") if is_sequence(p):
                 return self.fill(self.forms["brackets"], Phrase("term", (p, Phrase("var", (), "i"))))
+            case Phrase("field", (state,)):
+                return f"{self.print(state)}.{_word(p.label)}", Level.ATOM
             case Phrase("defined") if p.label in notations:
                 return self._definition(p, notations[p.label])
             case Phrase("mul" | "div") if (positive := without_sign(p)) is not None:
@@ -179,7 +183,13 @@ class LatexPrinter(Printer):
 
     def _definition(self, p: Phrase, notation: Notation) -> Printed:
         letters = notation.usage.args
-        if len(p.args) < len(letters):
+        missing = ", ".join(f"#{place}" for place in range(len(p.args), len(letters)))
+        head = notation.template.removesuffix(rf"\left({missing}\right)")
+        if missing and head != notation.template and head.startswith(r"\mathrm"):
+            # A function that lacks just the arguments in its brackets is written by its name alone.
+            usage = replace(notation.usage, args=letters[: len(p.args)])
+            return self._definition(p, replace(notation, template=head, usage=usage))
+        if missing:
             taken = {part.label for part, _ in p.walk()}
             x = new_letter(letters[len(p.args)].label, p.sort.args[0], taken)
             return self.fill(self.forms["lambda"], x, p.applied_to(x))

@@ -117,7 +117,8 @@ class Stated:
 class Section:
     """A section with a `page` has a Markdown file of its own. Anchors hold only a-z, 0-9 and -.
 
-    `claim` is the id of the claim that the section sets out, if it sets one out.
+    `claim` is the id of the claim that the section sets out, if it sets one out. Of a `folded` section, the
+    HTML page shows only the heading until more is asked for.
     """
 
     anchor: str
@@ -127,6 +128,7 @@ class Section:
     verdict: str = ""
     page: str = ""
     claim: str = ""
+    folded: bool = False
 
 
 Block: TypeAlias = (

@@ -1,6 +1,7 @@
 """A printed formula must say what its term says."""
 
 import operator
+import re
 import sys
 from fractions import Fraction
 
@@ -32,7 +33,7 @@ from ada_verify.kernel.syntax import (
 from ada_verify.kernel.terms import Term, as_term, make, variable
 from ada_verify.notation import latex, text
 from ada_verify.notation.abbreviating import Abbreviator
-from ada_verify.notation.breaking import pieces, with_fixed_brackets
+from ada_verify.notation.breaking import aligned, pieces, with_fixed_brackets
 from ada_verify.notation.glossary import notations
 from ada_verify.notation.phrases import phrase
 from ada_verify.notation.tidying import tidied
@@ -90,13 +91,20 @@ def test_abbreviating_and_breaking_lose_nothing(first, second):
     assert value(short, point) == expected
 
     def symbols(written):
-        return written.replace(r"\cdot", r"\,").replace(" ", "")
+        return re.sub(r"\\(left|right|Big)| ", "", written.replace(r"\cdot", r"\,"))
 
     parts = pieces(latex(term), 10)
     assert symbols("".join(parts)) == symbols(latex(term))
     assert all(
         part.count("{") == part.count("}") and part.count(r"\left") == part.count(r"\right") for part in parts
     )
+
+
+def test_a_long_formula_in_growing_brackets_is_broken_for_paper():
+    long = exp(sum((v(as_term(number)) / (a + number) for number in range(1, 20)), b))
+    rows = aligned(latex(long)).split(r"\\")
+    assert len(rows) > 1
+    assert rows[0].startswith(r"\begin{aligned} &\exp\Big(")
 
 
 def test_a_break_adds_a_sign_only_to_a_product():
@@ -109,6 +117,17 @@ def test_an_abbreviation_shows_the_variables_that_are_bound_around_it():
         [phrase(total(i, n, long * long) <= total(i, n, long) * long)]
     )
     assert LatexPrinter().print(definition).startswith("U_{1}(")
+
+
+def test_a_name_inside_a_definition_shows_the_variables_of_that_definition():
+    def long(index):
+        inner = exp(v(index) * a + b * v(index) ** 2 + c * n)
+        return sum((exp(inner * (a + number) + b * c) for number in range(1, 6)), a)
+
+    sums = [total(index, n, long(index) + number) for index in (i, j) for number in (1, 2, 3)]
+    _, definitions = Abbreviator(set()).shorten([phrase(each <= a) for each in sums])
+    # The same term with j for i gets no second name.
+    assert [LatexPrinter().print(each.args[0]) for each in definitions] == ["U_{1}(i)", "U_{2}(i)"]
 
 
 @pytest.mark.parametrize(

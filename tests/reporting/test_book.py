@@ -16,6 +16,12 @@ def page_of(claim_id):
     return (REPORT / f"claims/{claim_id}.md").read_text(encoding="utf-8")
 
 
+def reached_from(claim_id):
+    """Each page names only the nearest claims that it uses."""
+    nearest = re.findall(r"\[([a-z0-9-]+)\]", "".join(re.findall(r" Uses (.*?)\. R", page_of(claim_id))))
+    return set(nearest).union(*map(reached_from, nearest))
+
+
 def test_each_claim_has_one_chapter_and_all_that_the_book_names_exists():
     assert sorted(name for chapter in book().chapters for name in chapter.claims) == sorted(all_claims())
     assert {book().main_theorem, *dict(book().reading_path)} <= set(all_claims())
@@ -50,12 +56,11 @@ def test_the_tools_are_used_where_the_notes_use_them():
         "hoeffding": ["markov"],
     }
     for claim_id, tools in uses.items():
-        listed = re.search(r" Uses (.*)", page_of(claim_id))[1]
-        assert [tool for tool in tools if f"[{tool}]" not in listed] == []
+        assert set(tools) <= reached_from(claim_id)
 
 
 def test_no_formula_or_step_is_noise():
-    noise = re.compile(r"\\sqrt\{(\\frac\{)?\\sqrt|[{ ]2 \\cdot 2 |\*\* By step \d+\. This is")
+    noise = re.compile(r"\\sqrt\{(\\frac\{)?\\sqrt|[{ ]2 \\cdot 2 |\*\* The statement follows by step \d+\.")
     assert [page.name for page in REPORT.glob("claims/*.md") if noise.search(page.read_text("utf-8"))] == []
     assert r"\sigma_{0} = " in INDEX, "the first screen's words speak of this name"
     assert "| 1 ≤ 1 |" not in " ".join(INDEX.split())

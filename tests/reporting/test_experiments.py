@@ -37,12 +37,12 @@ def test_noise_lowers_the_error(findings):
 @pytest.mark.parametrize(
     ("chart", "measured", "bound", "holds"),
     [
-        ("error-against-k", "empirical", "nonadaptive-bound", False),
-        ("error-against-k", "splitting", "sample-splitting", True),
-        ("error-against-k", "Gaussian", "expected-error", True),
+        ("error-against-k", "exact answers", "bound for fixed queries", False),
+        ("error-against-k", "splitting", "bound for splitting", True),
+        ("error-against-k", "Gaussian noise", "bound for noise", True),
         ("privacy-curve", "measured", "exact (Balle and Wang 2018)", True),
-        ("privacy-curve", "exact (Balle and Wang 2018)", "lemma-6", True),
-        ("guarantees", "best attack, measured", "centred-bound", True),
+        ("privacy-curve", "exact (Balle and Wang 2018)", "Lemma 6", True),
+        ("guarantees", "best attack, measured", "sharp (centred) bound", True),
     ],
 )
 def test_only_exact_answers_pass_their_bound(findings, chart, measured, bound, holds):

@@ -49,6 +49,8 @@ def test_the_page_has_no_failed_request_console_error_or_broken_link(browser, wi
     ]
     assert page.locator("#graph svg a").count() > 40
     assert page.locator("mfrac").first.bounding_box()["height"] > 15
+    too_wide = "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.textContent)"
+    assert page.locator(".claim .formula").evaluate_all(too_wide) == []
 
 
 def test_users_text_stays_text_in_the_page(browser, awkward_report):
@@ -111,6 +113,23 @@ def test_the_appendix_compiles_alone_and_inside_a_paper(awkward_report, tmp_path
     )
     compiled(tmp_path, "paper.tex")
     assert b"THE PAPER GOES ON" in (tmp_path / "paper.log").read_bytes()
+
+
+@pytest.mark.slow
+def test_the_built_in_appendix_has_contents_and_compiles_with_every_reference(few_claims, tmp_path):
+    ada_verify.report(out=tmp_path, format="latex", jobs=1)
+    source = (tmp_path / "appendix.tex").read_text(encoding="utf-8")
+    listed = re.findall(r"\\adaentry{.*?}{(.*?)}", source)
+    assert listed[:5] == [
+        "chapter-1",
+        "chapter-2",
+        "chapter-3",
+        "claim-hoeffding-lemma",
+        "claim-kl-nonnegative",
+    ]
+    for _ in range(2):
+        compiled(tmp_path, "appendix.tex")
+    assert not re.search(rb"undefined|Overfull", (tmp_path / "appendix.log").read_bytes())
 
 
 def test_a_users_proof_keeps_its_function_names_and_typesets_its_reasons(write_statements, tmp_path):

@@ -15,6 +15,7 @@ from ada_verify.reporting.formats.pictures import Pictures
 pytestmark = pytest.mark.slow
 MAIN_CLAIMS = ("chain-rule", "lemma-2", "lemma-3", "theorem-1", "lemma-6", "gap-moment", "centred-bound")
 LEMMA_2 = "#lemma-on-the-transcripts-kl-divergence-between-neighbouring-samples"
+KEY_LEMMA = "#lemma-on-each-round-adds-at-most-one-answers-kl-divergence"
 expect.set_options(timeout=60_000)
 
 
@@ -51,11 +52,44 @@ def test_the_search_leads_to_a_result_by_keyboard_even_inside_a_fold(page):
     page.keyboard.press("/")
     page.keyboard.type("Donsker Varadhan inequality")
     page.keyboard.press("ArrowDown")
+    expect(page.locator("nav ol a").first).to_be_focused()
     page.keyboard.press("Enter")
-    expect(page.locator("#lemma-on-the-donsker-varadhan-inequality > :first-child")).to_be_in_viewport()
+    expect(page.locator("#lemma-on-the-donsker-varadhan-inequality .statement")).to_be_in_viewport()
 
     page.locator("nav input").fill("<b>no such words")
     expect(page.locator("[role=status]")).to_have_text("Nothing found")
+
+
+def test_the_page_opens_on_the_reading_path_with_the_rest_folded(page):
+    expect(page.locator(f"{LEMMA_2} .step").first).to_be_visible()
+    for shown_by_heading in ("#claim-chain-rule", KEY_LEMMA, "#lemmas-of-chapter-3", "#notation"):
+        expect(page.locator(f"{shown_by_heading} summary").first).to_be_visible()
+        expect(page.locator(f"{shown_by_heading} .statement").first).to_be_hidden()
+    expect(page.locator("#claim-lemma-6 .statement").first).to_be_visible()
+    expect(page.locator("#claim-lemma-6 .step").first).to_be_hidden()
+
+
+def test_a_link_unfolds_its_target_each_time_and_so_does_an_address(page, address):
+    statement = page.locator(f"{KEY_LEMMA} .statement")
+    for _ in range(2):
+        page.locator(f"{LEMMA_2} a[href='{KEY_LEMMA}']").press("Enter")
+        expect(statement).to_be_in_viewport()
+        page.locator(f"{KEY_LEMMA} summary").first.press("Enter")
+        expect(statement).to_be_hidden()
+
+    page.goto("about:blank")
+    page.goto(f"{address}#claim-chain-rule")
+    expect(page.locator("#claim-chain-rule .statement").first).to_be_in_viewport()
+
+
+def test_printing_unfolds_everything_and_then_folds_it_again(page):
+    folded = page.locator("main section details:not([open])")
+    before = folded.count()
+    assert before > 50
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert folded.count() == 0
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert folded.count() == before
 
 
 def test_a_cited_lemma_is_previewed_on_hover_and_on_focus(page):
@@ -71,6 +105,10 @@ def test_a_cited_lemma_is_previewed_on_hover_and_on_focus(page):
     expect(preview).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     expect(preview).to_be_hidden()
+
+    page.locator("#claim-lemma-2 a[href='#claim-chain-rule']").focus()
+    expect(preview.locator("h3")).to_contain_text("The chain rule for KL divergence")
+    expect(preview.locator(".formula").first).to_be_visible()
 
 
 def test_a_button_copies_a_statements_latex(page):
@@ -88,7 +126,7 @@ def test_a_button_copies_a_statements_latex(page):
 
 
 def test_the_formulas_of_the_main_proofs_fit_the_screen(page):
-    page.evaluate("document.querySelectorAll('.claim details').forEach(fold => fold.open = true)")
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     page.evaluate("document.fonts.ready")
     formulas = page.locator(".claim .formula")
     assert formulas.count() > 100

@@ -137,8 +137,14 @@ def test_a_failed_test_is_reported_red(few_claims, tmp_path, monkeypatch):
         return replace(result, measurement=replace(result.measurement, passed=False))
 
     monkeypatch.setattr(subjects, "run_property", failing)
-    assert report(out=tmp_path, format="latex", jobs=1).failed == ("hoeffding-lemma", "pinsker-expectation")
+    assert report(out=tmp_path, format="latex,html", jobs=1).failed == (
+        "hoeffding-lemma",
+        "pinsker-expectation",
+    )
     assert "The gate is red" in (tmp_path / "appendix.tex").read_text(encoding="utf-8")
+    page = (tmp_path / "index.html").read_text(encoding="utf-8")
+    for section in ("claim-hoeffding-lemma", "tests-of-hoeffding-lemma", "verdicts"):
+        assert re.search(rf'id="{section}"[^>]*>\s*<h\d', page), "nothing that failed is folded"
 
 
 def test_a_counterexample_that_no_longer_holds_is_reported_red(few_claims, tmp_path, monkeypatch):

@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 
 from ada_verify.gate.dossier import Dossier, Part
 from ada_verify.proofs.chapters import Book, Chapter
-from ada_verify.reporting.contents.claims import claim_section, theorem_section
+from ada_verify.reporting.contents.claims import claim_section, number_in_notes, theorem_section
 from ada_verify.reporting.contents.measured import HOW_TO_READ_FIGURES, illustration
 from ada_verify.reporting.contents.proofs import explanation
 from ada_verify.reporting.contents.slips import beside_its_repair, faults_by_kind
 from ada_verify.reporting.contents.wording import counted, prose, slug, with_symbols
-from ada_verify.reporting.document import Block, Folded, Section, say
+from ada_verify.reporting.document import Block, Section, say
 from ada_verify.reporting.findings import Findings
 
 
@@ -36,6 +36,9 @@ def chapter_sections(book: Book, dossiers: Sequence[Dossier], findings: Findings
         chapters.append(Chapter("Further results", "", others))
     placement = _place_lemmas(chapters, by_id)
     cited_as = {title: label for title, label in placement.numbers.items() if title not in book.famous_lemmas}
+    for dossier in dossiers:
+        if len(dossier.parts) == 1 and number_in_notes(dossier).startswith(("Lemma", "Theorem")):
+            cited_as[dossier.parts[0].outline.title] = number_in_notes(dossier)
     for number, chapter in enumerate(chapters, 1):
         own = [by_id[name] for name in chapter.claims if name in by_id]
         figures = [section for name in chapter.opens_with for section in illustration(name, findings)]
@@ -54,13 +57,25 @@ def chapter_sections(book: Book, dossiers: Sequence[Dossier], findings: Findings
                 [result for result in findings.properties if result.claim == dossier.id],
                 cited_as,
                 summary=list(beside_its_repair(dossier, by_id)),
-                unfolded=dossier.id in dict(book.reading_path),
+                uses=_nearest_uses(dossier, by_id),
+                on_reading_path=dossier.id in dict(book.reading_path),
             )
             for dossier in own
         ]
         if by_file := placement.routine.get(number):
             blocks.append(_routine_lemmas(number, by_file, placement.numbers, cited_as))
         yield Section(f"chapter-{number}", f"{number}. {chapter.title}", blocks, "chapter")
+
+
+def _nearest_uses(dossier: Dossier, by_id: Mapping[str, Dossier]) -> list[str]:
+    """The claims that this one uses, without those that it reaches through another of them."""
+
+    def uses(name: str) -> Sequence[str]:
+        return by_id[name].uses if name in by_id else ()
+
+    # Two claims may each use a part of the other, and then both are named.
+    further = {name for near in dossier.uses for name in uses(near) if near not in uses(name)}
+    return [name for name in dossier.uses if name not in further]
 
 
 def _place_lemmas(chapters: Sequence[Chapter], by_id: Mapping[str, Dossier]) -> _Placement:
@@ -109,7 +124,8 @@ def _routine_lemmas(
         ]
         name = slug(file.removeprefix("symbolic/").removesuffix(".py"))
         topic = with_symbols(lemmas[0].topic)
-        topics.append(Section(f"lemmas-in-{name}", topic, theorems, page=f"lemmas/{name}.md"))
+        topics.append(Section(f"lemmas-in-{name}", topic, theorems, page=f"lemmas/{name}.md", folded=True))
     count = counted(sum(map(len, by_file.values())), "lemma")
-    blocks = [Folded(f"{count}, which proofs cite by number", topics)]
-    return Section(f"lemmas-of-chapter-{number}", "Routine lemmas", blocks)
+    blocks = [say(f"{count}, which proofs cite by number.", style="aside"), *topics]
+    title, page = f"Routine lemmas of chapter {number}", f"lemmas/chapter-{number}.md"
+    return Section(f"lemmas-of-chapter-{number}", title, blocks, page=page, folded=True)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ada_verify.gate.dossier import Dossier, Part, source_file
 from ada_verify.gate.harness.registry import discover_properties
 from ada_verify.gate.harness.result import PropertyResult
+from ada_verify.reporting.contents.code import expound_code
 from ada_verify.reporting.contents.proofs import assignments, expound
 from ada_verify.reporting.contents.steps import lemma_anchor, lemma_link
 from ada_verify.reporting.contents.wording import prose, with_symbols
@@ -53,24 +55,29 @@ def claim_section(
     numbers: Mapping[str, str],
     *,
     summary: Sequence[Block],
-    unfolded: bool,
+    uses: Sequence[str],
+    on_reading_path: bool,
 ) -> Section:
     """`key_lemmas` are those that stand with this claim, and `summary` comes before its statements.
 
-    A page shows the proofs at once if `unfolded`, and otherwise when they are asked for.
+    A page opens with the first proof of a claim on the reading path, the statement of one that the notes
+    number, and the heading of any other. It folds nothing that failed.
     """
     explained: set[Block] = set()
-    blocks = [
-        *_heading(dossier),
-        *summary,
-        *(theorem_section(part, "", explained, numbers, unfolded) for part in dossier.parts),
-        *(theorem_section(lemma, "Key lemma: ", explained, numbers, unfolded) for lemma in key_lemmas),
-    ]
+    blocks = [*_heading(dossier, uses), *summary]
+    for place, part in enumerate(dossier.parts):
+        blocks.append(theorem_section(part, "", explained, numbers, unfolded=on_reading_path and not place))
+    for lemma in key_lemmas:
+        section = theorem_section(lemma, "Key lemma: ", explained, numbers, unfolded=True)
+        blocks.append(replace(section, folded=True))
     if elsewhere := [lemma_link(each.outline.title) for each in dossier.key_lemmas if each not in key_lemmas]:
         blocks.append(
             say("Key lemmas that stand with another claim: ", *listed(elsewhere), ".", style="commentary")
         )
-    blocks += property_blocks(tests)
+    all_pass = all(test.passed for test in tests)
+    if tests:
+        blocks.append(Section(f"tests-of-{dossier.id}", "Tests", [*property_blocks(tests)], folded=all_pass))
+    is_prominent = on_reading_path or number_in_notes(dossier).startswith(("Lemma", "Theorem"))
     return Section(
         claim_link(dossier.id).target,
         heading(dossier),
@@ -79,6 +86,7 @@ def claim_section(
         dossier.judgement.verdict,
         page=f"claims/{dossier.id}.md",
         claim=dossier.id,
+        folded=all_pass and not dossier.judgement.failure and not is_prominent,
     )
 
 
@@ -88,10 +96,10 @@ def _remarks(dossier: Dossier) -> Iterator[Block]:
         yield say(*([] if place else lead), *prose(paragraph), style="commentary")
 
 
-def _heading(dossier: Dossier) -> Iterator[Block]:
+def _heading(dossier: Dossier, uses: Sequence[str]) -> Iterator[Block]:
     facts: list[Inline] = [Strong(dossier.id), f". Source: {dossier.source}."]
-    if dossier.uses:
-        facts += [" Uses ", *listed(map(claim_link, dossier.uses)), "."]
+    if uses:
+        facts += [" Uses ", *listed(map(claim_link, uses)), "."]
     if dossier.judgement.verdict == "proved":
         facts.append(" Rests on the kernel alone.")
     if dossier.repair:
@@ -124,10 +132,13 @@ def theorem_section(
         return new
 
     title = ("False: " if part.refuted else kind) + with_symbols(part.outline.title)
-    told = expound(part.outline, refuted=part.refuted, numbers=numbers)
+    if part.code:
+        told = expound_code(part.outline, part.code, numbers)
+    else:
+        told = expound(part.outline, refuted=part.refuted, numbers=numbers)
     blocks = [*told.statement, *unexplained(told.notation), *(witness(part) if part.refuted else [])]
     more = unexplained(told.proof_notation)
-    proof = [*told.proof, Folded("Notation in the steps", more, open=unfolded)] if more else told.proof
+    proof = [*told.proof, Folded("Notation in the steps", more)] if more else told.proof
     summary = f"{'Refutation' if part.refuted else 'Proof'}, from {part.file}"
     blocks.append(Folded(summary, proof, open=unfolded))
     return Section(lemma_anchor(part.outline.title), title, blocks, "lemma" if kind else "theorem")

@@ -83,13 +83,14 @@ def _first_screen(book: Book, by_id: Mapping[str, Dossier], findings: Findings) 
     right: list[Block] = []
     for chart in findings.charts:
         if chart.name == book.main_figure:
-            right += [picture_of(chart), say(Link(chart.title, f"figure-{chart.name}"), ".", style="aside")]
+            title, summary = Link(chart.title, f"figure-{chart.name}"), chart.caption.partition(". ")[0]
+            right += [picture_of(chart), say(title, f". {with_symbols(summary)}.", style="aside")]
     right.append(
         say(Strong("A reading path."), " Begin with ", Link("the model", "chapter-1"), ", and then:")
     )
     path = [(by_id[claim_id], why) for claim_id, why in book.reading_path if claim_id in by_id]
     for place, (dossier, why) in enumerate(path, 1):
-        link = Link(number_in_notes(dossier) or dossier.id, claim_link(dossier.id).target)
+        link = Link(number_in_notes(dossier) or with_symbols(dossier.title), claim_link(dossier.id).target)
         right.append(Numbered(place, [link, ": ", *prose(why), "."], []))
     return Pair(left, right)
 
@@ -101,10 +102,13 @@ def _how_near(found: Measurement | None) -> str:
         return "equal" if found.passed else "not equal"
     if math.isclose(found.measured, found.bound):
         return "meets the bound"
+    is_upper_bound = found.relation.startswith("<")
+    if is_upper_bound and found.ratio is not None and 0 <= found.ratio < 0.001:
+        return "under 0.1% of the bound"
     if found.ratio is None or found.ratio < 0.001:
         return with_symbols(f"{found.measured:.3g} {found.relation} {found.bound:.3g}")
     # A measurement just short of its bound must not be rounded up to it.
-    return f"{math.floor(1000 * found.ratio) / 10:g}% of the bound"
+    return f"{math.floor(1000 * found.ratio) / 10:g}% of the {'bound' if is_upper_bound else 'least allowed'}"
 
 
 def _verdicts(dossiers: Sequence[Dossier], gate: CheckResult) -> Section:
@@ -124,14 +128,13 @@ def _verdicts(dossiers: Sequence[Dossier], gate: CheckResult) -> Section:
     ]
     legend = say(
         "Verdicts are computed from the proofs: ",
-        *listed(meanings),
+        *listed(meanings, "; ", "; and "),
         ". Tests stand beside a verdict and never raise it. The last column gives the measurement that "
         "came nearest to its bound; for a refuted claim, it is the repair's.",
     )
     header, widths = ["Claim", "Verdict", "Subject", "Nearest test"], [0.27, 0.16, 0.35, 0.22]
-    return Section(
-        "verdicts", "Verdicts", [legend, Table(header, widths, [*map(row, dossiers, gate.claims)])]
-    )
+    table = Table(header, widths, [*map(row, dossiers, gate.claims)])
+    return Section("verdicts", "Verdicts", [legend, table], folded=gate.ok)
 
 
 def _graph() -> Section:
@@ -151,4 +154,5 @@ def _promises(gate: CheckResult) -> Iterator[Section]:
         introduction = say(
             "Each built-in mechanism is tested against its own promise. These have no proof here."
         )
-        yield Section("promises", "The mechanisms' promises", [introduction, *sections], page="promises.md")
+        title, all_kept = "The mechanisms' promises", all(promise.ok for promise in gate.promises)
+        yield Section("promises", title, [introduction, *sections], page="promises.md", folded=all_kept)

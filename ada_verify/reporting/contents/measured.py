@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from ada_verify.reporting.contents.wording import slug, unbroken, with_symbols
 from ada_verify.reporting.document import Block, Link, Listing, Picture, Section, Strong, Table, say
@@ -39,7 +40,8 @@ def experiment_sections(findings: Findings, shown: Collection[str] = ()) -> Iter
             "this, and shrank it. The figures come from playing that analyst again, on fresh runs, until "
             "the violation is confirmed. The command under each starts a new search."
         )
-        yield Section("gallery", "Counterexamples", [introduction, *map(_exhibit, exhibits)])
+        folded = [replace(_exhibit(exhibit), folded=True) for exhibit in exhibits]
+        yield Section("gallery", "Counterexamples", [introduction, *folded])
 
 
 def picture_of(chart: Chart) -> Picture:
@@ -63,7 +65,7 @@ def _reproductions(findings: Findings) -> Section:
     ]
     table = Table(["Quantity", "Published", "Ours", "Source"], [0.35, 0.2, 0.2, 0.25], rows)
     introduction = say("Each published result stands beside our own run of it, with a 95% interval.")
-    return Section("reproductions", "Published results, reproduced", [introduction, table])
+    return Section("reproductions", "Published results, reproduced", [introduction, table], folded=True)
 
 
 def _figure(estimate: Estimate) -> str:

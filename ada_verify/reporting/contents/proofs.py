@@ -1,12 +1,13 @@
 """A statement and its proof, set out for reading."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from ada_verify.kernel.sorts import REAL
-from ada_verify.notation.abbreviating import Abbreviator
+from ada_verify.notation.abbreviating import Abbreviator, name_of
 from ada_verify.notation.breaking import width
 from ada_verify.notation.glossary import in_words, notations, usual_names
 from ada_verify.notation.idioms import chained, conjunction, conjuncts
@@ -18,6 +19,7 @@ from ada_verify.reporting.contents.steps import (
     RELATIONS,
     case_name,
     formulas_in_reasons,
+    is_induction_hypothesis,
     reasons,
     sides,
     suppositions,
@@ -61,54 +63,96 @@ def expound(
     refuted: bool = False,
     as_typed: bool = False,
     numbers: Mapping[str, str] | None = None,
+    described: Collection[Phrase] = (),
 ) -> Exposition:
     """A user's statement stays `as_typed`: the glossary's names and shorthands mean nothing there.
 
-    `numbers` has the number by which each routine lemma is cited.
+    `numbers` has the numbers by which lemmas are cited. The caller has introduced the `described` letters.
     """
     tidy = simplified if as_typed else tidied
     given, shows = (_formulas(maths, None if as_typed else tidy) for maths in (outline.given, outline.shows))
+    if not as_typed:
+        given = [*map(_records_first, given)]
+        shows = shows if refuted else _without_inner_means(shows)
     # The conclusion has been stated, so the last step gives only its reasons, unless it is a calculation.
     steps = [step for step in outline.steps if step is not outline.steps[-1] or step.links]
     cases, under = suppositions(steps)
-    quoted = list(dict.fromkeys(formulas_in_reasons(outline.steps)))
-    groups = [
-        [*map(tidy, sides(step))] if step.links else _in_proof(_formulas(step.shows, tidy)) for step in steps
-    ]
-    groups += [*(_in_proof(_formulas(case, tidy)) for case in cases), [*map(tidy, quoted)]]
-    parts = _all_parts([given, shows, *groups])
+    # Each group is the formulas of a supposition, of a step's reasons or of a step, in the order of reading.
+    groups: dict[tuple[str, int], list[Phrase]] = {}
+    for number, step in enumerate(outline.steps, 1):
+        for case in under[number - 1] if number <= len(steps) else ():
+            groups.setdefault(("case", case), _in_proof(_formulas(cases[case], tidy)))
+        groups["reasons", number] = [*map(tidy, formulas_in_reasons([step]))]
+        if number <= len(steps):
+            shown = [*map(tidy, sides(step))] if step.links else _in_proof(_formulas(step.shows, tidy))
+            groups["step", number] = shown
+    parts = _all_parts([given, shows, *groups.values()])
     names = {} if as_typed else {tidied(term): name for term, name in usual_names.items()}
     abbreviator = Abbreviator({part.label for part in parts if part.op == "var"}, names)
 
-    statement: list[Block] = [Stated(list(_statement(given, shows, abbreviator)))]
-    written, where = _written(groups, abbreviator)
-    why = partial(
-        reasons,
-        words=_verbatim if as_typed else prose,
-        numbers=numbers or {},
-        latex=dict(zip(quoted, written[-1], strict=True)),
-    )
-    proof: list[Block] = [*_with_formulas(["Write"], where)] if where else []
+    statement: list[Block] = [Stated(list(_statement(given, shows, abbreviator, described)))]
+    written = dict(zip(groups, _written([*groups.values()], abbreviator), strict=True))
+    latex = {
+        formula: text
+        for number, step in enumerate(outline.steps, 1)
+        for formula, text in zip(
+            formulas_in_reasons([step]), written["reasons", number].formulas, strict=True
+        )
+    }
+    why = partial(reasons, words=_verbatim if as_typed else prose, numbers=numbers or {}, latex=latex)
+    proof: list[Block] = []
     opened = 0
-    for number, (step, formulas, supposed) in enumerate(zip(steps, written, under, strict=False), 1):
+    for number, (step, supposed) in enumerate(zip(steps, under, strict=True), 1):
         for case in [case for case in supposed if case >= opened]:
-            lead: list[Inline] = [Strong(f"({case_name(case)})"), " For the steps marked so, suppose"]
-            proof += _with_formulas(lead, written[len(steps) + case])
+            is_inductive = not as_typed and is_induction_hypothesis(cases[case], outline.steps)
+            label = f"({case_name(case)})" + " The induction hypothesis." * is_inductive
+            proof += _names(written["case", case])
+            lead: list[Inline] = [Strong(label), f" In the steps marked ({case_name(case)}), suppose"]
+            proof += _with_formulas(lead, written["case", case].formulas)
             opened += 1
+        proof += _names(written["reasons", number], written["step", number])
         marks = [f"({', '.join(map(case_name, supposed))}) "] if supposed else []
+        formulas = written["step", number].formulas
         links = [
-            (f"{RELATIONS[link.shows[0].phrase.op]} {side}", why(link, is_link=True))
+            (f"{RELATIONS[link.shows[0].phrase.op]} {side}", why(link, place="link"))
             for link, side in zip(step.links, formulas[1:], strict=False)
         ]
-        shown = Calculation(formulas[0], links) if links else Display(formulas)
-        proof.append(Numbered(number, [*marks, *why(step)], [shown]))
-    ending = " So at the witness the hypotheses hold, and the conclusion fails." * refuted
+        display = Calculation(formulas[0], links) if links else Display(formulas)
+        proof.append(Numbered(number, [*marks, *why(step)], [display]))
+    ending = "So at the witness the hypotheses hold, and the conclusion fails."
     for last in outline.steps[-1:]:
         if not last.links and not _restates_the_step_before(outline):
-            proof.append(Numbered(len(outline.steps), [*why(last), ending or " This is the statement."], []))
+            proof += _names(written["reasons", len(outline.steps)])
+            line = [*why(last), " ", ending] if refuted else why(last, place="conclusion")
+            proof.append(Numbered(len(outline.steps), line, []))
         elif refuted:
-            proof.append(say(ending.strip()))
-    return Exposition(statement, [*_notation([given, shows])], proof, [*_notation(groups)])
+            proof.append(say(ending))
+    return Exposition(statement, [*notation_in([given, shows])], proof, [*notation_in([*groups.values()])])
+
+
+def _records_first(hypothesis: Phrase) -> Phrase:
+    """People say that n is at least a formula, and not that the formula is at most n."""
+    match hypothesis:
+        case Phrase("le", (least, Phrase("var", _, "n") as records)) if least.args:
+            return Phrase("ge", (records, least), sort=hypothesis.sort)
+    return hypothesis
+
+
+def _without_inner_means(conclusions: list[Phrase]) -> list[Phrase]:
+    """That a mean exists for every sample is left unsaid beside a bound on the mean of those means."""
+    bounded = {part.args for part in _all_parts([conclusions]) if part.op == "expect"}
+    return [
+        formula
+        for formula in conclusions
+        if not (
+            formula.op == "forall" and (body := _body(formula)).op == "integrable" and body.args in bounded
+        )
+    ]
+
+
+def _body(formula: Phrase) -> Phrase:
+    """The formula without its quantifiers."""
+    return _body(formula.args[0].args[1]) if formula.op == "forall" else formula
 
 
 def _restates_the_step_before(outline: Outline) -> bool:
@@ -124,7 +168,7 @@ def definition(usage: Phrase, body: Phrase) -> list[Block]:
     """What a notation stands for."""
     abbreviator = Abbreviator({part.label for part, _ in body.walk() if part.op == "var"})
     relation = "means" if body.sort.name == "bool" else "defines"
-    (formulas,), where = _written([[Phrase(relation, (usage, body))]], abbreviator)
+    ((formulas, where),) = _written([[Phrase(relation, (usage, body))]], abbreviator)
     return [Display(formulas), *(_with_formulas(["where"], where) if where else [])]
 
 
@@ -147,29 +191,52 @@ def _all_parts(groups: list[list[Phrase]]) -> list[Phrase]:
 
 def _in_proof(formulas: list[Phrase]) -> list[Phrase]:
     """A step leaves out that its means exist."""
-    return [formula for formula in formulas if formula.op != "integrable"] or formulas
+    return [formula for formula in formulas if _body(formula).op != "integrable"] or formulas
 
 
-def _written(groups: list[list[Phrase]], abbreviator: Abbreviator) -> tuple[list[list[str]], list[str]]:
-    """Each group's formulas, and the definitions of the abbreviations made for them."""
+class _Written(NamedTuple):
+    """Formulas in LaTeX, and the definitions of the abbreviations that they are the first to use."""
+
+    formulas: list[str]
+    where: list[str]
+
+
+def _written(groups: list[list[Phrase]], abbreviator: Abbreviator) -> list[_Written]:
     short, definitions = abbreviator.shorten([formula for group in groups for formula in group])
-    printed = map(abbreviator.printer.print, short)
-    return [list(islice(printed, len(group))) for group in groups], [
-        *map(abbreviator.printer.print, definitions)
-    ]
+    remaining, show, written = iter(short), abbreviator.printer.print, []
+    for group in groups:
+        formulas = list(islice(remaining, len(group)))
+        used, needed = set(_all_parts([formulas])), list[Phrase]()
+        # A definition comes after those that it uses, so one pass from the end finds them all.
+        for equation in reversed(definitions):
+            if name_of(equation.args[0]) in used:
+                needed.insert(0, equation)
+                used.update(_all_parts([[equation]]))
+        definitions = [equation for equation in definitions if equation not in needed]
+        written.append(_Written([*map(show, formulas)], [*map(show, needed)]))
+    return written
 
 
-def _statement(given: list[Phrase], shows: list[Phrase], abbreviator: Abbreviator) -> Iterator[Block]:
+def _names(*groups: _Written) -> Iterator[Block]:
+    if where := [equation for group in groups for equation in group.where]:
+        yield from _with_formulas(["Write"], where)
+
+
+def _statement(
+    given: list[Phrase], shows: list[Phrase], abbreviator: Abbreviator, described: Collection[Phrase]
+) -> Iterator[Block]:
     kinds: dict[str, list[str]] = {}
     for variable in dict.fromkeys(v for formula in (*given, *shows) for v in formula.variables):
-        if variable.sort != REAL:
+        if variable.sort != REAL and variable not in described:
             kinds.setdefault(in_words(variable), []).append(abbreviator.printer.print(variable))
     letters: list[list[Inline]] = [
         [DisplayedMath(", ".join(names)), f" {'each ' * (len(names) > 1)}{'be ' * (not place)}{kind}"]
         for place, (kind, names) in enumerate(kinds.items())
     ]
-    lead: list[Inline] = ["Let ", *listed(letters), ". "] if letters else []
-    (hypotheses, conclusions), where = _written([given, shows], abbreviator)
+    last = ", and " if any(" and " in kind for kind in kinds) else " and "
+    lead: list[Inline] = ["Let ", *listed(letters, last=last), ". "] if letters else []
+    (hypotheses, where), (conclusions, more) = _written([given, shows], abbreviator)
+    where += more
     if not hypotheses:
         yield from [say(*lead, "Then")] if lead else []
     elif all(map(_fits_a_line, hypotheses)):
@@ -210,7 +277,8 @@ def _in_line(formulas: Sequence[str], *, goes_on: bool = False) -> list[Inline]:
     return listed(map(DisplayedMath, formulas), between, last)
 
 
-def _notation(groups: list[list[Phrase]]) -> Iterator[Block]:
+def notation_in(groups: list[list[Phrase]]) -> Iterator[Block]:
+    """A line on each definition that the formulas use."""
     used = {part.label for part in _all_parts(groups) if part.op == "defined"}
     return (explanation(name) for name in notations if name in used)
 

@@ -3,8 +3,8 @@
 from ada_verify.notation.glossary import notations
 from ada_verify.notation.tidying import means_implied
 from ada_verify.reporting.contents.proofs import definition, notation_anchor
-from ada_verify.reporting.contents.wording import counted, prose, with_symbols
-from ada_verify.reporting.document import Block, DisplayedMath, Folded, Section, Stated, Table, say
+from ada_verify.reporting.contents.wording import prose, with_symbols
+from ada_verify.reporting.document import Block, DisplayedMath, Section, Stated, Table, say
 
 _PRIMITIVES = {
     r"\mathbb{N}, \; \mathbb{N}_{\ge 1}": "The whole numbers from 0, and from 1.",
@@ -50,12 +50,10 @@ def notation_section() -> Section:
         ),
         say("Everything else is defined from these. A definition assumes nothing."),
     ]
-    definitions: list[Block] = []
     for name, notation in notations.items():
         body = [
             say(*prose(notation.meaning)),
             *definition(notation.usage, means_implied(notation.body)),
         ]
-        definitions.append(Section(notation_anchor(name), name.replace("_", " "), [Stated(body)], "theorem"))
-    blocks.append(Folded(counted(len(definitions), "definition"), definitions))
-    return Section("notation", "Notation and definitions", blocks, page="notation.md")
+        blocks.append(Section(notation_anchor(name), name.replace("_", " "), [Stated(body)], "theorem"))
+    return Section("notation", "Notation and definitions", blocks, page="notation.md", folded=True)

@@ -52,7 +52,10 @@ def changes(before: Mapping[str, ClaimDigest], now: Mapping[str, ClaimDigest]) -
 def without_proofs(blocks: Sequence[Block]) -> list[Block]:
     """The state of the gate, each claim's statement and verdict, and the notation that those use."""
     kept: list[Block] = [blocks[0]]
-    kept += [replace(section, blocks=list(_statements(section)), page="") for section in _claims(blocks)]
+    kept += [
+        replace(section, blocks=list(_statements(section)), page="", folded=False)
+        for section in _claims(blocks)
+    ]
     kept += [block for block in blocks if isinstance(block, Section) and block.anchor == "notation"]
     anchors = {block.anchor for block in all_blocks(kept) if isinstance(block, Section)}
     return [_relinked(block, anchors) for block in kept]

@@ -17,6 +17,7 @@ _SPELLED = re.compile(r"<=|>=|\^[23](?![\w.]\w|\d)| - |(?<![\w-])[A-Za-z]+(?![\w
 
 def with_symbols(text: str) -> str:
     """Our own prose, with the symbols that its source spells out. Users' text is left as they wrote it."""
+    text = re.sub(r"\bsqrt\(([a-z])\)(?![\w/])", r"√\1", text)
     return _SPELLED.sub(lambda found: _SYMBOLS.get(found[0], found[0]), text)
 
 

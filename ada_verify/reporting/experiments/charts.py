@@ -57,7 +57,7 @@ def error_against_sigma(seed: int) -> Chart:
         "x",
         (
             Series("largest error of any answer", "measured", 0, largest),
-            Series("its bound (expected-error)", "bound", 0, curve(fine, bound)),
+            Series("its proved bound", "bound", 0, curve(fine, bound)),
             Series("overfitting of the vote", "measured", 1, last),
             Series("its normal approximation", "curve", 1, curve(fine, predicted_gap)),
         ),
@@ -84,20 +84,21 @@ def error_against_k(seed: int) -> Chart:
     return Chart(
         "error-against-k",
         "Three mechanisms under one attack",
-        f"The weighted vote against n = {n:,} records. Exact answers soon pass the bound that holds for "
-        "queries fixed in advance. Splitting and Gaussian noise, at the sigma of optimal-sigma, stay below "
-        "theirs. The Gaussian bound is on the mean, and the other two hold in 95% of runs. "
+        f"Against n = {n:,} records, an analyst asks random queries, and then their vote, weighted by the "
+        "answers. Exact answers soon pass the bound that holds for queries fixed in advance. Fresh records "
+        "for each query (splitting) and Gaussian noise stay below their bounds, which chapters 2 and 4 "
+        "prove. The Gaussian bound is on the mean, and the other two hold in 95% of runs. "
         f"Each point is the mean of {runs} runs.",
         "queries, k",
         "largest error",
         "xy",
         (
-            Series("empirical", "measured", 1, measured("empirical", lambda k: {})),
+            Series("exact answers", "measured", 1, measured("empirical", lambda k: {})),
             Series("splitting", "measured", 2, measured("splitting", lambda k: {"k": k})),
-            Series("Gaussian", "measured", 0, noisy),
-            Series("nonadaptive-bound", "bound", 1, fixed),
-            Series("sample-splitting", "bound", 2, split),
-            Series("expected-error", "bound", 0, curve(fine, lambda k: bounds.expected_error(n=n, k=k))),
+            Series("Gaussian noise", "measured", 0, noisy),
+            Series("bound for fixed queries", "bound", 1, fixed),
+            Series("bound for splitting", "bound", 2, split),
+            Series("bound for noise", "bound", 0, curve(fine, lambda k: bounds.expected_error(n=n, k=k))),
         ),
     )
 
@@ -157,8 +158,8 @@ def tail_bounds(seed: int) -> Chart:
         "probability",
         "xy",
         (
-            Series("markov, for the square", "bound", 2, by_count(markov)),
-            Series("hoeffding", "bound", 0, by_count(lambda c: bounds.hoeffding_tail(n=n, alpha=c / n))),
+            Series("Markov, for the square", "bound", 2, by_count(markov)),
+            Series("Hoeffding", "bound", 0, by_count(lambda c: bounds.hoeffding_tail(n=n, alpha=c / n))),
             Series("exact", "curve", 1, by_count(exact)),
             Series("measured", "measured", 1, measured),
         ),
@@ -204,7 +205,7 @@ def privacy_curve(seed: int) -> Chart:
         "ε",
         "x",
         (
-            Series("lemma-6", "bound", 1, curve(fine, lemma_6)),
+            Series("Lemma 6", "bound", 1, curve(fine, lemma_6)),
             Series("exact (Balle and Wang 2018)", "published", 0, curve(fine, partial(exact_epsilon, mu))),
             Series("measured", "measured", 0, estimates([0.1, 0.03, 0.01, 0.003, 0.001], shown)),
         ),
@@ -235,13 +236,13 @@ def guarantees(seed: int) -> Chart:
         "guaranteed error, α",
         "xy",
         (
-            Series("theorem-1, by Markov", "published", 3, alphas(published.theorem_1)),
-            Series("lemma-6 and lemma-7", "published", 4, alphas(published.lemmas_6_and_7)),
+            Series("Theorem 1, by Markov", "published", 3, alphas(published.theorem_1)),
+            Series("Lemmas 6 and 7", "published", 4, alphas(published.lemmas_6_and_7)),
             Series("Rogers et al. 2020", "published", 5, alphas(published.rogers)),
             Series("Jung et al. 2020", "published", 6, alphas(published.transfer_theorem)),
-            Series("sample-splitting", "bound", 2, alphas(certified.splitting)),
-            Series("tail-bound", "bound", 7, alphas(certified.tail)),
-            Series("centred-bound", "bound", 0, alphas(certified.centred)),
+            Series("sample splitting", "bound", 2, alphas(certified.splitting)),
+            Series("bound from Gaussian privacy", "bound", 7, alphas(certified.tail)),
+            Series("sharp (centred) bound", "bound", 0, alphas(certified.centred)),
             Series("best attack, approximately", "curve", 1, alphas(best_attack)),
             Series("best attack, measured", "measured", 1, estimates([10, 32, 100, 320], attacked)),
         ),

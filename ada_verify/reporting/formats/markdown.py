@@ -84,7 +84,9 @@ class _Page:
             match block:
                 case tree.Section() if block.page:
                     link = self.inline(tree.Link(tree.plain(block.title), block.anchor))
-                    yield f"## {link}" if level == 2 else f"- {link}{self.verdict(block)}"
+                    yield (
+                        f"## {link}" if (self.path, level) == (MAIN, 2) else f"- {link}{self.verdict(block)}"
+                    )
                 case tree.Section():
                     yield from self.section(block, level)
                 case tree.Paragraph():

@@ -31,7 +31,7 @@ def _mend(element: Element) -> None:
         element.tag, element.attrib = "mo", {"stretchy": "false", **_TIGHT}
     elif symbol in ("~", "∼"):
         element.tag, element.text, element.attrib = "mo", "∼", {"lspace": ".1em", "rspace": ".1em"}
-    elif symbol == "/":
+    elif symbol in ("/", "."):
         element.tag, element.attrib = "mo", dict(_TIGHT)
     elif symbol in _WORDS:
         element.tag, element.attrib = "mi", {}

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from markupsafe import Markup, escape
 
-from ada_verify.notation.breaking import cut_for_phone
+from ada_verify.notation.breaking import PHONE, cut, cut_anywhere
 from ada_verify.reporting.document import DisplayedMath, Document, Inline, Line, as_line, plain
 from ada_verify.reporting.formats import fill, latex, printable
 from ada_verify.reporting.formats.mathml import mathml
@@ -17,6 +17,8 @@ from ada_verify.reporting.graph import GRAPH
 
 MAIN = "index.html"
 
+# Widths are only estimated, so a formula that is wider than this may break even if it should fit a phone.
+_SURE_TO_FIT = 22
 _DRAWN = re.compile(r'(?<=<math alttext=")([^"]*)".*?</math>')
 
 
@@ -48,13 +50,14 @@ def without_mathml(page: str) -> str:
 @cache
 def _math(latex: str, *, displayed: bool = False) -> Markup:
     """MathML does not wrap, so a formula is set in pieces. They nest, and the loosest joint breaks first."""
-    first, *rest = cut_for_phone(latex)
+    parts = cut_anywhere(latex, PHONE)
+    first, *rest = parts if parts[1:] else cut(latex, _SURE_TO_FIT)
     if not rest:
         style = " displaystyle=true" * displayed
         return Markup(f'<math alttext="{escape(latex)}"{style}>{mathml(latex)}</math>')
     # After an empty group, a leading sign is spaced as it is between two terms.
-    parts = [_math(part, displayed=displayed) for part in (first, *(f"{{}}{part}" for part in rest))]
-    return Markup("<wbr>").join(Markup('<span class="piece">{}</span>').format(part) for part in parts)
+    pieces = [_math(part, displayed=displayed) for part in (first, *(f"{{}}{part}" for part in rest))]
+    return Markup("<wbr>").join(Markup('<span class="piece">{}</span>').format(part) for part in pieces)
 
 
 def _punctuated(line: Line) -> list[Inline]:

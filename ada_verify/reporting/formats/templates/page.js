@@ -2,17 +2,34 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const targetOf = (link) => document.getElementById(link.getAttribute("href").slice(1));
+const headingOf = (section) => section.querySelector("h2, h3, h4, h5, h6");
 
-// Not every browser unfolds the way to a link's target.
-function unfold() {
-  const target = document.getElementById(location.hash.slice(1));
-  for (let part = target; part; part = part.parentElement) if (part.tagName === "DETAILS") part.open = true;
+// A link unfolds its target, and each fold around that.
+function unfold(target) {
+  const innermost = target?.querySelector(":scope > .whole") ?? target;
+  for (let part = innermost; part; part = part.parentElement) if (part.tagName === "DETAILS") part.open = true;
   target?.scrollIntoView();
 }
-addEventListener("hashchange", unfold);
+const unfoldAddress = () => unfold(document.getElementById(location.hash.slice(1)));
+addEventListener("hashchange", unfoldAddress);
+// A second click on a link leaves the address as it is, and the reader may have folded its target since.
+document.addEventListener("click", ({ target }) => {
+  const link = target.closest("a");
+  if (link?.getAttribute("href") === location.hash) unfold(targetOf(link));
+});
+
+// Paper cannot be unfolded, so everything is open while the page is printed.
+let openedForPrint = [];
+addEventListener("beforeprint", () => {
+  openedForPrint = all("main details:not([open])");
+  for (const fold of openedForPrint) fold.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const fold of openedForPrint) fold.open = false;
+});
 
 // On a narrow screen the contents stand above the text, so they start folded.
-document.querySelector("nav details").open = matchMedia("(min-width: 78rem)").matches;
+document.querySelector("nav details").open = matchMedia("(min-width: 72rem)").matches;
 
 // Search. A section matches if it holds every word that was typed. Matches in headings come first.
 const MOST_RESULTS = 20;
@@ -29,7 +46,7 @@ const [box, tally, results] = form.children;
 let entries;
 
 function entryOf(section) {
-  const heading = section.firstElementChild;
+  const heading = headingOf(section);
   const own = all("p, summary", section).filter((part) => part.closest("section") === section);
   const title = [...heading.childNodes].filter((node) => !node.classList?.contains("badge"));
   return {
@@ -101,7 +118,7 @@ function showPreview({ target }) {
   if (statement || preview.contains(target)) clearTimeout(hiding);
   if (!statement || link === previewed) return;
   hidePreview();
-  preview.replaceChildren(section.firstElementChild.cloneNode(true), statement.cloneNode(true));
+  preview.replaceChildren(headingOf(section).cloneNode(true), statement.cloneNode(true));
   preview.querySelector(".copy").remove();
   preview.hidden = false;
   previewed = link;
@@ -146,7 +163,7 @@ for (const statement of all("main .statement")) {
   const button = element("button", { className: "copy", type: "button", textContent: "Copy LaTeX" });
   button.addEventListener("click", () => copy(statement, button));
   button.addEventListener("blur", () => (button.textContent = "Copy LaTeX"));
-  statement.append(button);
+  statement.prepend(button);
 }
 
-unfold();
+unfoldAddress();

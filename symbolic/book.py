@@ -12,7 +12,11 @@ _MODEL = Chapter(
     r"mechanism that holds $S$ answers it. The transcript is the list of queries and answers, and its error "
     r"is the largest distance of an answer from its query's true value. The Gaussian mechanism answers "
     r"$q(S)$ plus fresh normal noise of standard deviation $\sigma$. Two samples are neighbours if they "
-    "differ in one record. Every theorem holds for every population and every analyst.",
+    "differ in one record."
+    "\n\n"
+    "Numbers such as Lemma 2 and equation (3) are those of Steinke's notes. A number such as [3.12] cites a "
+    "routine lemma at the end of chapter 3. Each result ends with its tests, which list the sizes and the "
+    "analyst that they played.",
     claims=["clipping"],
     opens_with=["error-against-k"],
     definitions=[
@@ -65,8 +69,9 @@ _STABILITY = Chapter(
 
 _HIGH_PROBABILITY = Chapter(
     "High probability",
-    "Theorem 1 bounds the mean error. To make a large error very unlikely, one needs a stronger kind of "
-    "stability: under differential privacy, no event is much likelier on one sample than on its neighbour. "
+    "Theorem 1 comes from a bound on the mean error, so each smaller chance of failure costs many more "
+    "records. To make a large error very unlikely, one needs a stronger kind of stability: under "
+    "differential privacy, no event is much likelier on one sample than on its neighbour. "
     "Gaussian noise gives that too (Lemma 6), and it makes a large gap rare (Lemma 7). The transfer "
     "theorems say the same of the error: a private mechanism that is accurate on its sample is accurate on "
     "the population. Theorem 5 follows.",
@@ -128,19 +133,21 @@ BOOK = Book(
     preface="An analyst who chooses each query after seeing the earlier answers can overfit any sample. "
     "Noise prevents that. This report checks the theory to the constant, as Steinke's notes (2016) and a "
     "lecture on the same subject give it. Each proof is printed from an object that a small kernel "
-    "accepted, and each bound is tested against running code.",
+    "accepted, and each bound is tested against running code. The gate is green when the kernel accepts "
+    "every proof and every test passes. The refuted statements are the small slips of the last chapter.",
     main_theorem="theorem-1",
-    main_theorem_in_words=r"In words: add normal noise of standard deviation $\sigma_0$ to each answer. With "
-    r"that many records, all $k$ answers are within $\alpha$ of the truth in 99% of runs, whatever the "
-    "analyst does.",
+    main_theorem_in_words=r"In words: $\mathcal{G}(S)$ answers $k$ queries from a sample $S$ of $n$ records, "
+    r"and adds normal noise of standard deviation $\sigma_0$ to each answer. The answers are clipped to "
+    r"$[0, 1]$, and $\mathrm{err}_P$ is their largest error. With that many records, it is at most $\alpha$ "
+    "in 99% of runs, whatever the analyst does.",
     main_figure="guarantees",
     reading_path=[
-        ("reconstruction", "exact answers can be overfitted"),
+        ("reconstruction", "the problem"),
         ("lemma-2", "noise makes the answers stable"),
         ("lemma-3", "stability prevents overfitting"),
+        ("expected-error", "it is at most noise plus overfitting"),
         ("theorem-1", r"so about $\sqrt{k}$ records are enough"),
-        ("gap-moment", "the idea of a bound near the best attack"),
-        ("lower-bound", "and far fewer records cannot do"),
+        ("gap-moment", "the key to the sharp bound"),
     ],
     chapters=[
         *(_MODEL, _EXACT_ANSWERS, _TOOLS, _STABILITY, _HIGH_PROBABILITY),

@@ -8,6 +8,7 @@ from ada_verify.proofs.language import equals, expect, fn, for_all, identity, in
 from ada_verify.proofs.language import normal, normal_density, normal_mean, show, summed, theorem
 
 from ..definitions import GAUSSIAN, counting, gaussian_transcript, kl_at_most, noisy, on_sample
+from ..information.chain_rule import kl_adds, one_more_draw
 from ..information.gaussian_kl import shift_kl
 from ..information.rounds import round_kl, rounds_add_kl, transcript_kl
 from ..probability.sample_means import neighbour, one_record_changes
@@ -43,7 +44,7 @@ def lemma_2() -> list[Reason]:
     one_answer = calculate(
         normal_kl(here, there, sigma),
         equals(expect(r, normal(here, sigma), loss), definition, why="the definition of the divergence"),
-        equals(integral, shift_kl(a=here, b=there, s=sigma), why="SymPy's integral"),
+        equals(integral, shift_kl(a=here, b=there, s=sigma), why="a Gaussian integral"),
         equals(((q(S(i)) - q(z)) / n) ** 2 / (2 * sigma**2), moved),
         at_most(per_round, why="a query's values lie in [0, 1]"),
         why="the two answers to q are normal, with close means",
@@ -70,11 +71,17 @@ LEMMA_2 = Claim(
     "Gaussian answers are stable in KL divergence",
     [lemma_2],
     f"{NOTES}, Lemma 2",
+    r"The induction, in full: let $D_m$ and $Q_m$ be the first $m$ rounds on the two samples, and let "
+    r"$b = 1/(2n^2\sigma^2)$. With no rounds, the divergence is 0. After any history, the next query has the "
+    r"same distribution on both samples, and its answer has a divergence of at most $b$. So by the chain "
+    r"rule, $\mathrm{KL}(D_m \,\Vert\, Q_m) \le m b$ gives "
+    r"$\mathrm{KL}(D_{m+1} \,\Vert\, Q_{m+1}) \le m b + b$. The key lemmas take these steps."
+    "\n\n"
     "The analyst A is any rule that draws each query from the transcript so far. The notes use the data "
     "processing inequality for the analyst's draw. Here that draw cancels from the likelihood ratio instead.",
     idea="Replacing one record moves a query's sample mean by at most $1/n$. So the two answers to any "
     r"query are normal with means that close, and their KL divergence is at most $1/(2n^2\sigma^2)$. The "
     "analyst sees the sample only through the answers, so choosing the next query adds no divergence. By "
     "the chain rule and induction, k rounds have at most k times that of one answer.",
-    key_lemmas=[transcript_kl, round_kl],
+    key_lemmas=[transcript_kl, round_kl, kl_adds, one_more_draw],
 )

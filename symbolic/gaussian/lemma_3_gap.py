@@ -124,14 +124,14 @@ chosen = variable("f", functions(TRANSCRIPT, QUERY))
 def gaussian_gap() -> list[Reason]:
     divergence = bounds.transcript_kl.at()
     with suppose(index(i, n), each=[S, i, z]) as scope:
-        stable = scope.close(lemma_2(why="Lemma 2"))
+        stable = scope.close(lemma_2(why="the transcript is stable"))
     small = stable_gap(stable, T=GAUSSIAN, f=chosen, b=divergence)
     return [
         calculate(
             small.conclusion.args[0],
             at_most(bounds.stable_generalisation.at(kl=divergence), small),
             equals(_error),
-            why="Lemma 3",
+            why="Lemma 3, at the epsilon that this divergence allows",
         )
     ]
 
@@ -141,8 +141,8 @@ LEMMA_3 = Claim(
     "Stability prevents overfitting",
     [lemma_3],
     f"{NOTES}, Lemma 3",
-    "T is any randomised algorithm on samples, and f picks a query from its outcome. The test that tells two "
-    "runs apart is the picked query's value at one record.",
+    "T is any randomised algorithm on samples, and f picks a query from its outcome y. So f(y) is a query, "
+    "and f(y)(x) is its value at the record x.",
     idea="The picked query's sample value is the mean of its values at records that T saw. Its true value "
     "is the mean of its value at a fresh record, which T did not see. The two runs differ in one record, so "
     r"their KL divergence is at most $2\varepsilon^2$. By Pinsker's inequality, the mean of anything in [0, "

@@ -94,7 +94,7 @@ def theorem_1() -> list[Reason]:
                 over=both_draws(_tuned, t),
                 why="Markov's inequality",
             ),
-            at_most(bounds.expected_error.at() / alpha, *mean),
+            at_most(bounds.expected_error.at() / alpha, *mean, why="noise plus overfitting"),
             at_most(Fraction(1, 100), small, why="by the choice of n"),
             why="take means",
         )

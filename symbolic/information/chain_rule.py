@@ -179,8 +179,7 @@ def kl_adds() -> list[Reason]:
             for_all([h], at(show(_each_is_close), m, h)),
             m=m,
             a=m * b,
-            why="that is the induction hypothesis, for the first m draws. By the chain rule, the next draw "
-            "adds at most b, whatever came before it",
+            why="by the chain rule, the next draw adds at most b, whatever came before it",
         )
         return [grown, identity(m * b + b, (m + 1) * b)]
 

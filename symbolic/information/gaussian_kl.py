@@ -30,7 +30,7 @@ def gaussian_kl() -> list[Reason]:
     product = show(equal(log(t / s * exp(_exponent)), log(t / s) + log(exp(_exponent))))
     taken_apart = show(equal(log(_ratio), log(t / s) + _exponent), density_ratio(y=r), product)
     expanded = identity(quadratic, log(t) - log(s) + _exponent)
-    polynomial = show(equal(log(_ratio), quadratic), taken_apart, expanded, why="SymPy expands the log ratio")
+    polynomial = show(equal(log(_ratio), quadratic), taken_apart, expanded, why="expand the log ratio")
 
     law, moments = normal(a, s), quadratic_mean(c_0=c0, c_1=c1, c_2=c2)
     mean = split(r, law, log(_ratio), 1 * quadratic, polynomial, moments)
@@ -42,7 +42,7 @@ def gaussian_kl() -> list[Reason]:
             mean,
             moments,
             identity(c0 + c1 * a + c2 * (a**2 + s**2), derived),
-            why="SymPy's integral",
+            why="a Gaussian integral",
         ),
         equals(formula, identity(derived, formula - log(t / s) + (log(t) - log(s))), why="collect the terms"),
         why="integrate the quadratic against the density",

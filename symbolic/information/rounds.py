@@ -120,8 +120,9 @@ def round_kl() -> list[Reason]:
 def transcript_kl() -> list[Reason]:
     one_round_kl = round_kl(
         B=A(j, t),
-        why="a round is a query and its answer. After the same transcript t, the analyst draws the query "
-        "from the same distribution A(j, t) in both games, so only the answer differs",
+        why=r"round j is a pair of a query $\omega_1$ and its answer $\omega_2$. After the same transcript "
+        "t, the analyst draws the query from the same distribution A(j, t) in both games, so only the answer "
+        "differs",
     )
     added = kl_adds(
         for_all([j, t], one_round_kl),
@@ -130,7 +131,7 @@ def transcript_kl() -> list[Reason]:
         **_ROUNDS,
     )
     whole = show(kl_by_log_ratio(*_RUNS.values(), whole_loss, k * b), added, transcript)
-    return [kl_from_entropy(whole, g=whole_loss, b=k * b, **_RUNS)]
+    return [kl_from_entropy(whole, g=whole_loss, b=k * b, why="these runs are the two transcripts", **_RUNS)]
 
 
 def rounds_add_kl(have_ratio: Theorem, are_small: Theorem, *, why: str = "", **values: Any) -> Theorem:

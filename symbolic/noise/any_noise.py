@@ -120,8 +120,9 @@ def mean_error_at_most(mechanism: Term, bound: Operand) -> Term:
     return forall(S, integrable(t, mechanism(S), error)) & mean_at_most(S, iid(P, n), given_sample, bound)
 
 
-def error_is_positive() -> Theorem:
-    return show(error >= 0, never_negative(errors), max_error)
+@theorem("The largest error is not negative", given=[counting(k)], shows=error >= 0)
+def error_is_positive() -> list[Reason]:
+    return [never_negative(errors), max_error]
 
 
 @theorem(

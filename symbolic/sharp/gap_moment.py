@@ -26,6 +26,7 @@ from .stretching import (
     moment,
     run,
     share,
+    stretched_answer,
     stretched_or_dropped,
 )
 from .stretching import with_record, with_stretched_record
@@ -117,7 +118,7 @@ def record_by_record() -> list[Reason]:
         )
         whole = calculate(
             records_moment(centre, count + 1),
-            equals(apart.conclusion.args[1], apart),
+            equals(apart.conclusion.args[1], apart, why="draw the last record on its own"),
             equals(
                 expect(S, samples, expect(x, P, fn(m, _with_last)(count))),
                 _last_apart(m=count),
@@ -244,11 +245,16 @@ GAP_MOMENT = Claim(
     "The gap of a picked query is sub-Gaussian above mu/4",
     [gap_moment, likely_gap],
     OURS,
-    r"Here $\mu = \sqrt{k}/(n\sigma)$. The query may be any function of the transcript, asked or not.",
+    r"Here $\mu = \sqrt{k}/(n\sigma)$. The query may be any function of the transcript, asked or not."
+    "\n\n"
+    "The mixture comes from the normal density. Its log likelihood ratio is quadratic in the move, so the "
+    "ratio at d is at most the p-th power of the ratio at d/p, times a small factor. By convexity, that "
+    "power times any weight to the power 1 - p is at most a mixture of the two. The weight is the record's "
+    "own term in the moment, so that term appears only where the record is absent.",
     idea="A record that moves the answers by d is almost a mixture: with probability p it moves them by d/p, "
     "and otherwise it is absent. A stretched record only changes the mechanism's centre, so an induction "
     "over the records, for every centre at once, absorbs it. An absent record is independent of the "
     "transcript, so Hoeffding's lemma applies. Each record raises the moment generating function by a fixed "
     "factor, and the factors multiply.",
-    key_lemmas=[record_by_record, stretched_or_dropped, almost_a_mixture],
+    key_lemmas=[record_by_record, stretched_or_dropped, almost_a_mixture, stretched_answer],
 )

@@ -72,19 +72,32 @@ def stretched_transcript() -> list[Reason]:
     return [summed, constant_sum(n=k, c=_cost)]
 
 
-def _reweighted(means: Term, body: Term, size: Term, *by: Reason) -> Theorem:
+_other = variable("c'", centre.sort)
+
+
+@theorem(
+    "The likelihood ratio of two runs with different centres",
+    given=[natural(k), sigma > 0],
+    shows=is_ratio(run(_other), run(centre), fn(t, exp(_loss(_other)))),
+)
+def run_ratio() -> list[Reason]:
+    centres: dict[str, Any] = {"c": _other, "c'": centre}
+    return [transcript_ratio(answers_have_ratio(**centres), **two_mechanisms(_other, centre)), noisy]
+
+
+def _reweighted(name: str, means: Term, body: Term, size: Term, *by: Reason) -> Theorem:
     """The mean under run(means) of a `body` within `size` of 0, as a mean under run(c)."""
-    centres: dict[str, Any] = {"c": means, "c'": centre}
-    ratio = transcript_ratio(answers_have_ratio(**centres), **two_mechanisms(means, centre))
+    centres: dict[str, Any] = {"c'": means}
     likelihood = fn(t, exp(_loss(means)))
     return reweighted_bounded(
-        show(is_ratio(run(means), run(centre), likelihood), ratio, noisy),
+        run_ratio(**centres),
         for_all([t], show(between(-size, body, size), *by)),
         D=run(means),
         Q=run(centre),
         L=likelihood,
         g=fn(t, body),
         c=size,
+        why=f"a mean under the {name} run is a reweighted mean under the unmoved one",
     )
 
 
@@ -104,19 +117,23 @@ def almost_a_mixture() -> list[Reason]:
     convexity = calculate(
         exp(exponent) * exp(_loss(_moved)),
         equals(exp(exponent + _loss(_moved))),
-        at_most(exp(a + b + mixed), show(exponent + _loss(_moved) <= a + b + mixed, stretched_transcript())),
+        at_most(
+            exp(a + b + mixed),
+            show(exponent + _loss(_moved) <= a + b + mixed, stretched_transcript()),
+            why="the log ratio at the move d is at most p times that at d/p, plus b",
+        ),
         equals(exp(a + b) * exp(mixed)),
         at_most(
             exp(a + b) * (p * exp(far) + (1 - p) * exp(_tilt(t))),
             times(exp(a + b), exp_of_mixture(a=far, b=_tilt(t))),
             why="the exponential is convex",
         ),
-        why="at each transcript",
+        why="compare the likelihood ratios to the unmoved run, at each transcript t",
     )
 
     largest = show(exp(exponent) <= exp(a + _limit), show(exponent <= a + _limit, sizes))
-    real_mean = _reweighted(_moved, _partly_tilted, _limit * exp(a + _limit), sizes, largest)
-    stretched_mean = _reweighted(_stretched, _weight(t), _limit, sizes)
+    real_mean = _reweighted("moved", _moved, _partly_tilted, _limit * exp(a + _limit), sizes, largest)
+    stretched_mean = _reweighted("stretched", _stretched, _weight(t), _limit, sizes)
     finite = dominated(
         t, unmoved, _tilted, _limit * exp(_limit), sizes, show(exp(_tilt(t)) <= exp(_limit), sizes)
     )
@@ -208,7 +225,7 @@ def stretched_or_dropped() -> list[Reason]:
         ),
         at_most(rate / (8 * mu) * mu**2, times(rate / (8 * mu), show(k / (n * sigma) ** 2 <= mu**2))),
         equals(rate * mu / 8),
-        why="no score is more than 1/2 from 1/2, so stretching costs little",
+        why="the record moves each answer by at most 1/(2n), so stretching it by 1/p costs little",
     )
     is_chance, offset = show((share > 0) & (share <= 1)), rate * _steep / 8
     mixture = almost_a_mixture(
@@ -233,7 +250,10 @@ def stretched_or_dropped() -> list[Reason]:
         calculate(
             _present,
             equals(
-                expect(x, P, mixture.conclusion.args[0]), same, over=[(x, P), (t, run(with_record(centre)))]
+                expect(x, P, mixture.conclusion.args[0]),
+                same,
+                over=[(x, P), (t, run(with_record(centre)))],
+                why=r"p is chosen so that $(1 - p)(\mu + \lambda) = \lambda$",
             ),
             at_most(
                 exp(growth) * (share * _enlarged + (1 - share) * _absent),
@@ -255,6 +275,6 @@ def stretched_or_dropped() -> list[Reason]:
                 ),
                 why="a dropped record adds nothing",
             ),
-            why="take means",
+            why="the record's own factor goes wholly to the run that does not see it",
         )
     ]

@@ -192,10 +192,10 @@ _error = max_error(clipped(t), k, P)
     example={n: 10**6, k: 100, alpha: Fraction(1, 10), beta: Fraction(1, 20)},
 )
 def theorem_5() -> list[Reason]:
-    sizes, small = _logarithm(), epsilon_is_small()
+    sizes, small = _logarithm(), epsilon_is_small(why="its epsilon is small")
     transferred = transfer_theorem(
-        lemma_6(sizes, sigma=_SIGMA, delta=_DELTA),
-        accurate_on_sample(),
+        lemma_6(sizes, sigma=_SIGMA, delta=_DELTA, why="the transcript is private"),
+        accurate_on_sample(why="the answers are accurate on the sample"),
         small,
         T=_MECHANISM,
         alpha=alpha / 4,
@@ -204,6 +204,7 @@ def theorem_5() -> list[Reason]:
         delta=_DELTA,
         c=_C,
         d=_D,
+        why="so they are accurate on the population",
     )
     failure, risk = transferred.conclusion.args
     drift = _quarter(small, epsilon=_EPSILON, why="so each of the four terms of the error is at most alpha/4")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ada_verify.errors import InputError
+from ada_verify.game.batches import ask_together, takes_batches
 from ada_verify.game.contract import Factory, Query, Records, Submission, Values, read_only, states_intervals
 from ada_verify.game.outcomes import Outcome, Raised, Usage, WholeAnswer, grouped, read_answer, read_exception
 from ada_verify.game.populations import Population
@@ -23,13 +24,15 @@ _LARGEST_ERROR = 1e100
 class Transcript:
     """Each round's outcome, beside the query's value on the population.
 
-    Only the numbers that are judged are kept. `says_more` is whether any outcome held more than one.
+    Only the numbers that are judged are kept. `says_more` is whether any outcome held more than one, and
+    `takes_batches` whether the mechanism has `answer_many`.
     """
 
     outcomes: tuple[Outcome, ...]
     true_values: Values
     states_intervals: bool = False
     says_more: bool = False
+    takes_batches: bool = False
 
     @cached_property
     def answered(self) -> NDArray[np.bool_]:
@@ -87,9 +90,17 @@ class View:
     rng: np.random.Generator
 
 
+@dataclass
+class QueryBatch:
+    """Queries for one call of `answer_many`. Each takes a round, and the loop fills in their `outcomes`."""
+
+    queries: list[Query]
+    outcomes: list[Outcome] = field(default_factory=list)
+
+
 Question: TypeAlias = Query | Submission
-# Yields each question, and is sent its outcome.
-Questions: TypeAlias = Generator[Question, Outcome, None]
+# Yields each question, and is sent its outcome. After a batch it is sent None.
+Questions: TypeAlias = Generator[Question | QueryBatch, Outcome, None]
 Analyst: TypeAlias = Callable[[View], Questions]
 
 
@@ -121,11 +132,17 @@ def interact(mechanism: Any, questions: Questions, game: Game) -> Transcript:
     true_values: list[float] = []
     outcome: Outcome = None
     says_more = False
-    for _ in range(game.k):
+    while len(outcomes) < game.k:
         try:
             question = questions.send(outcome)
         except StopIteration:
             break
+        if isinstance(question, QueryBatch):
+            queries, outcome = question.queries[: game.k - len(outcomes)], None
+            question.outcomes = _batch_outcomes(mechanism, queries)
+            true_values += [query.true_value for query in queries]
+            outcomes += map(_as_judged, queries, question.outcomes)
+            continue
         true_values.append(question.true_value)
         try:
             answer = reply(question.predictions if isinstance(question, Submission) else question)
@@ -136,7 +153,14 @@ def interact(mechanism: Any, questions: Questions, game: Game) -> Transcript:
         says_more = says_more or (type(outcome) is not tuple and _holds_more_than_a_number(outcome))
         outcomes.append(_as_judged(question, outcome))
         del question  # Its arrays are freed before the next one's are made.
-    return Transcript(tuple(outcomes), np.array(true_values), states_intervals(mechanism), says_more)
+    batches = not game.leaderboard and takes_batches(mechanism)
+    return Transcript(tuple(outcomes), np.array(true_values), states_intervals(mechanism), says_more, batches)
+
+
+def _batch_outcomes(mechanism: Any, queries: list[Query]) -> list[Outcome]:
+    if isinstance(answers := ask_together(mechanism, queries), Exception):
+        return [read_exception(answers)] * len(queries)
+    return list(map(read_answer, answers))
 
 
 def _holds_more_than_a_number(outcome: Outcome) -> bool:

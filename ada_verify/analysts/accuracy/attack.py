@@ -9,6 +9,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Accuse,
     Adopt,
     Ask,
+    Batches,
     Block,
     BoardProbe,
     Cancel,
@@ -81,7 +82,8 @@ class Attack:
     @property
     def noise_fault(self) -> str | None:
         """What is wrong with the noise that this attack cancels, if it cancels any."""
-        return next((noise_fault(part) for part in walk(self.program) if isinstance(part, Cancel)), None)
+        faults = (noise_fault(part) for part in walk(self.program) if isinstance(part, Cancel))
+        return "; ".join(faults) or None
 
     @property
     def length(self) -> int:
@@ -112,6 +114,8 @@ def unmet_need(part: Statement | Probe, population: Setting) -> str | None:
         return None if isinstance(population, OnUniverse | OnRows) else "a universe or the rows of an array"
     if isinstance(part, BoardProbe | Solve) or (isinstance(part, Read) and part.form != "mean"):
         return None if isinstance(population, OnLabels) else "a leaderboard"
+    if isinstance(part, Batches) and isinstance(population, OnLabels):
+        return "queries, since a leaderboard takes no batches"
     if isinstance(part, Vote) and part.top and not isinstance(population, OnCube):
         return "a population of features, such as cube or normal"
     scores_points = isinstance(part, Flip | Adopt | Drop | Accuse) or (

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -55,6 +56,16 @@ class Cells:
             else:
                 self._waiting += pairwise(start + (stop - start) * i // pieces for i in range(pieces + 1))
         self._asked = []
+
+    def set_aside(self) -> Callable[[], None]:
+        """Put off the last query's cells while others are asked about. The result takes them up again."""
+        asked, base, self._asked = self._asked, self._base, []
+
+        def take_up() -> None:
+            self._settled += self._asked
+            self._asked, self._base = asked, base
+
+        return take_up
 
     def kept(self) -> Query:
         cells = [*self._settled, *self._asked, *self._waiting]

@@ -16,6 +16,7 @@ from ada_verify.game.rules import MAX_K, MAX_N
 MAX_CELLS = 2**22
 MAX_SERIES = 1023
 MAX_CYCLE = 64
+MAX_BATCH = 16
 MAX_GROUPS = 128
 MAX_FIELD_NAME = 400
 MAX_KNOWN_ROUNDS = 20_000
@@ -324,8 +325,22 @@ class GridNoise:
     kind: Literal["grid noise"] = field(default="grid noise", repr=False)
 
 
+@node
+class Batches:
+    """A loop that starts with a query sends `size` of them to `answer_many`, and goes on for each answer.
+
+    `noise` says how the noise of a batch falls short: one draw is `shared` by all its answers, it is `faint`
+    beside that of `answer`, or there is `none`. If it is None, another statement says what is wrong.
+    """
+
+    size: Annotated[int, Field(ge=2, le=MAX_BATCH)]
+    noise: Literal["shared", "faint", "none"] | None = None
+    kind: Literal["batches"] = field(default="batches", repr=False)
+
+
 # From such a statement on, that noise is taken off the answers in every loop that leaves rounds for later.
-Cancel: TypeAlias = KnownNoise | RepeatingNoise | SteadyNoise | GridNoise
+# `GridNoise` and `Batches` may join each other, and one of the rest.
+Cancel: TypeAlias = KnownNoise | RepeatingNoise | SteadyNoise | GridNoise | Batches
 Reading: TypeAlias = Literal["excess", "public excess", "residual", "change"]
 
 

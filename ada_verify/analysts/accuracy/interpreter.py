@@ -1,17 +1,19 @@
 """Runs a program as an analyst."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from ada_verify.analysts.accuracy.cancelling import Asking, Canceller
+from ada_verify.analysts.accuracy.cancelling import Asking, AskingSeveral, Canceller
 from ada_verify.analysts.accuracy.cells import Cells
 from ada_verify.analysts.accuracy.feedback import RowShares, meaning_of, row_groups
 from ada_verify.analysts.accuracy.grammar import (
     Accuse,
     Adopt,
     Ask,
+    Batches,
     Block,
     BoardProbe,
     Calibrated,
@@ -45,8 +47,9 @@ from ada_verify.analysts.accuracy.grammar import (
 )
 from ada_verify.analysts.accuracy.scores import WILD, CubeScores, ListedScores, UniverseScores
 from ada_verify.analysts.accuracy.submissions import LabelScores
+from ada_verify.game.contract import Query
 from ada_verify.game.cube import Cube
-from ada_verify.game.loop import Question, Questions, View
+from ada_verify.game.loop import QueryBatch, Question, Questions, View
 from ada_verify.game.outcomes import Outcome
 from ada_verify.game.populations import Labels, Universe
 
@@ -80,11 +83,9 @@ class Interpreter:
     def run(self, block: Block) -> Questions:
         for statement in block:
             match statement:
-                case Ask(probe, on_public):
+                case Ask(probe):
                     self._question = None  # On a large sample, two would take too much memory.
-                    self._question = self._build(probe)
-                    if on_public is not None:
-                        self._question = self._scores.on_public(self._question, on_public)
+                    self._question = self._question_of(statement)
                     if self._canceller and self._reserved:
                         is_digits = isinstance(probe, Digits)
                         answer = yield from self._canceller.ask(self._question, is_digits=is_digits)
@@ -127,8 +128,9 @@ class Interpreter:
                     self._start_reading(statement)
                 case Repeat():
                     yield from self._repeat(statement)
-                case KnownNoise() | RepeatingNoise() | SteadyNoise() | GridNoise():
-                    self._canceller = Canceller(statement, self._view, self)
+                case KnownNoise() | RepeatingNoise() | SteadyNoise() | GridNoise() | Batches():
+                    self._canceller = self._canceller or Canceller(self._view, self)
+                    self._canceller.add(statement)
 
     @property
     def played(self) -> int:
@@ -144,16 +146,49 @@ class Interpreter:
         self._rounds_left -= 1
         return self._number_in(outcome)
 
+    def put_together(self, queries: list[Query]) -> AskingSeveral:
+        """Spend a round on each query, in one call, and give the numbers that came back."""
+        yield (batch := QueryBatch(queries))
+        self._rounds_left -= len(queries)
+        return list(map(self._number_in, batch.outcomes))
+
     def _repeat(self, loop: Repeat) -> Questions:
         outer, self._reserved = self._reserved, max(self._reserved, loop.leave)
         for _ in range(loop.times or self._rounds_left):
             rounds_before = self._rounds_left
             if rounds_before <= loop.leave:
                 break
-            yield from self.run(loop.body)
+            match loop.body:
+                case (Ask() as ask, *rest) if loop.leave and self._canceller and self._canceller.has_batch:
+                    yield from self._run_batch(self._canceller, ask, tuple(rest))
+                case body:
+                    yield from self.run(body)
             if self._rounds_left == rounds_before:
                 break
         self._reserved = outer
+
+    def _run_batch(self, canceller: Canceller, ask: Ask, rest: Block) -> Questions:
+        """Several passes of a loop at once. All their queries are built before any answer is known."""
+        waiting: list[tuple[Question, list[Callable[[], None]]]] = []
+
+        def next_question() -> Question:
+            question = self._question_of(ask)
+            cells = [self._cells.set_aside()] if is_digits else []
+            waiting.append((question, [self._scores.set_aside(), *cells]))
+            return question
+
+        is_digits = isinstance(ask.probe, Digits)
+        answers = yield from canceller.ask_together(next_question, is_digits=is_digits)
+        for (question, set_aside), answer in zip(waiting, answers, strict=True):
+            for take_up in set_aside:
+                take_up()
+            self._question = question
+            self._observe(question.true_value, answer)
+            yield from self.run(rest)
+
+    def _question_of(self, ask: Ask) -> Question:
+        question = self._build(ask.probe)
+        return question if ask.on_public is None else self._scores.on_public(question, ask.on_public)
 
     def _build(self, probe: Probe) -> Question:
         match probe:

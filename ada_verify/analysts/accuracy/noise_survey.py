@@ -1,36 +1,47 @@
 """Finds the part of a mechanism's noise that can be foreseen, on samples that the search may look at.
 
-It records the noise of two runs, and fits each kind of `Cancel` statement to it. A fit that leaves much less
-than the noise itself becomes an attack. Whether that attack works is settled, as ever, on fresh runs.
+It records the noise of two runs, and of two more in batches if the mechanism takes those. A fit that leaves
+much less than the noise itself becomes an attack. Whether that works is settled, as ever, on fresh runs.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ada_verify.analysts.accuracy import board_starts, named
 from ada_verify.analysts.accuracy.attack import Attack
-from ada_verify.analysts.accuracy.cancelling import SHRINKAGE, grid_shrinkage, largest_digits_mean
+from ada_verify.analysts.accuracy.cancelling import (
+    SHRINKAGE,
+    can_scale_weights,
+    grid_shrinkage,
+    largest_digits_mean,
+    with_scaled_weights,
+)
 from ada_verify.analysts.accuracy.grammar import (
+    MAX_BATCH,
     MAX_KNOWN_ROUNDS,
+    MAX_SERIES,
     Ask,
+    Batches,
     Cancel,
+    Decode,
     Feature,
     GridNoise,
-    KnownNoise,
     Repeat,
-    RepeatingNoise,
-    SteadyNoise,
+    Solve,
+    Weighing,
 )
+from ada_verify.analysts.accuracy.noise_fits import NO_NOISE, Cancellation, is_much_less, size_of, useful_fits
 from ada_verify.analysts.accuracy.observer import Observer
 from ada_verify.analysts.accuracy.populations import Setting
 from ada_verify.analysts.accuracy.scores import WILD
 from ada_verify.analysts.accuracy.starts import ending_early
 from ada_verify.game.contract import Factory, Query, Values
-from ada_verify.game.loop import Questions, View, play
+from ada_verify.game.loop import QueryBatch, Question, Questions, View, play
 from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game
 from ada_verify.game.scoring import AreaUnderCurve
@@ -44,163 +55,144 @@ FEWEST_ROUNDS = 6
 _OFF_GRID = 2 / math.e
 # An answer near 1/2 is only exact to about this much.
 _FLOAT_ERROR = 2.0**-53
-# Differences below this are rounding errors, and no noise.
-_NO_NOISE = 1e-13
-# A fit counts if the noise that it leaves is below this share of the whole, in root mean square.
-_USEFUL = 0.5
-# Each length of cycle is first tried on this many rounds of each run.
-_CYCLE_WINDOW = 64
-# Cycles up to this long are looked for.
-_LONGEST_CYCLE = 4096
-# A change in the noise is a new draw if it is this many times the lower quartile of the changes.
-_JUMP = 10
-# Measuring on demand misses some changes, so its rounds count for this share of those of a fixed schedule.
-_ON_DEMAND_SHARE = 0.95
+# Batches of these sizes are tried in turn, since a mechanism may refuse large ones.
+_BATCH_SIZES = (MAX_BATCH, 4, 2)
+# A batch has at most this share of the rounds, so that the noise of several batches can be compared.
+_LARGEST_BATCH_SHARE = 1 / 3
 # Packing is tried with the bits that the fit seems to leave, and with this many more or fewer.
 _BIT_CHANGES = (0, 2, -3)
 # This many fits, the most promising, are made into attacks.
 _FITS_KEPT = 2
+# A series of m weighings moves a count by about sqrt(m). A grid's step must be this many times that.
+_WEIGHING_ROOM = (7, 5)
 
 
 class NoiseFit(NamedTuple):
-    """After this `noise` is cancelled, answers are within `blur` of exact.
+    """After these `statements` have cancelled the noise, answers are within `blur` of exact.
 
     The mechanism answers so many `rounds`, and the `share` of them that measure no noise is left to learn in.
     """
 
-    noise: Cancel
+    statements: tuple[Cancel, ...]
     blur: float
     share: float
     rounds: int
 
+    @property
+    def step(self) -> float | None:
+        return next((each.step for each in self.statements if isinstance(each, GridNoise)), None)
+
+
+def survey_calls(game: Game, *, batches: bool) -> int:
+    """The most calls that a survey makes. A size of batch is given up after one that gets no answer."""
+    return NOISE_RUNS * game.k + batches * (NOISE_RUNS * game.k + sum(_BATCH_SIZES))
+
 
 def survey_noise(
-    game: Game, population: Setting, seed: Seed, factory: Factory
+    game: Game, population: Setting, seed: Seed, factory: Factory, *, batches: bool = False
 ) -> tuple[list[NoiseFit], Usage]:
+    """The best ways to foresee the noise of single questions or, with `batches`, of `answer_many`."""
+    alone, usage = _recorded_noise(game, population, seed, factory, 1)
+    if alone.shape[1] < FEWEST_ROUNDS:
+        return [], usage
+    fits = [_summed_up(each, alone, game) for each in useful_fits(alone, game)]
+    largest = max(2, int(_LARGEST_BATCH_SHARE * alone.shape[1]))
+    for size in dict.fromkeys(min(each, largest) for each in _BATCH_SIZES) if batches else ():
+        together, spent = _recorded_noise(game, population, seed, factory, size)
+        usage += spent
+        if together.shape[1] >= FEWEST_ROUNDS:
+            fits += [_summed_up(each, together, game) for each in _of_batches(together, alone, game, size)]
+        if together.shape[1] >= size:
+            break
+    usable = (fit for fit in fits if _can_use_grid(fit, game))
+    return sorted(usable, key=lambda fit: -fit.share * max(_bits(fit, game), 1))[:_FITS_KEPT], usage
+
+
+def _recorded_noise(
+    game: Game, population: Setting, seed: Seed, factory: Factory, batch: int
+) -> tuple[Values, Usage]:
+    """The noise of random questions, sent `batch` at a time, with a row for each run."""
     features = Attack(population, (Repeat((Ask(Feature()),), times=min(game.k, MAX_KNOWN_ROUNDS)),))
 
     def analyst(view: View) -> Questions:
-        for question in features(view):
-            yield _off_grid(question) if isinstance(question, Query) else question
+        questions = (_off_grid(each, view) for each in features(view) if not isinstance(each, QueryBatch))
+        if batch == 1:
+            for question in questions:  # noqa: UP028 - `yield from` would send outcomes to the features.
+                yield question
+        while queries := [each for each in islice(questions, batch) if isinstance(each, Query)]:
+            yield (sent := QueryBatch(queries))
+            if not all(isinstance(outcome, tuple) for outcome in sent.outcomes):
+                return
 
     observer, usage, noises = Observer(factory, analyst), Usage(), []
     for run in range(NOISE_RUNS):
         rng = np.random.default_rng([*seed, run])
         transcript = play(observer.mechanism, population.build(), observer.analyst, game, rng)
         usage += transcript.usage
-        noises.append(transcript.reported - observer.on_sample)
-    # A mechanism with a budget stops answering, and only the rounds before that count.
-    usable = np.append((np.abs(noises) < WILD).all(axis=0), False)
-    return fits_to(np.array(noises)[:, : usable.argmin()], game), usage
+        noise = transcript.reported - observer.on_sample
+        # A mechanism with a budget stops answering, and only the rounds before that count.
+        noises.append(noise[: np.append(np.abs(noise) < WILD, False).argmin()])
+        if batch > 1 and len(noises[-1]) < batch:
+            break
+    rounds = min(map(len, noises))
+    return np.array([noise[:rounds] for noise in noises]), usage
 
 
-def _off_grid(query: Query) -> Query:
-    return Query(lambda records: _OFF_GRID * query(records), _OFF_GRID * query.true_value)
+def _off_grid(question: Question, view: View) -> Question:
+    if isinstance(question, Query):
+        return Query(lambda records: _OFF_GRID * question(records), _OFF_GRID * question.true_value)
+    is_scalable = can_scale_weights(view.game.scoring)
+    return with_scaled_weights(question, _OFF_GRID, view) if is_scalable else question
 
 
-def fits_to(noise: Values, game: Game) -> list[NoiseFit]:
-    """The best ways to foresee this noise, which has a row for each run and a column for each round."""
-    if noise.shape[1] < FEWEST_ROUNDS or (size := _size(noise)) < _NO_NOISE:
-        return []
+def _of_batches(together: Values, alone: Values, game: Game, size: int) -> Iterator[Cancellation]:
+    if size_of(alone) > NO_NOISE and is_much_less(together, size_of(alone)):
+        yield Cancellation(
+            (Batches(size, "none" if size_of(together) < NO_NOISE else "faint"),), together, 1.0
+        )
+    for fit in useful_fits(together, game, size):
+        is_said = isinstance(fit.statements[0], Batches)
+        yield fit if is_said else fit._replace(statements=(Batches(size), *fit.statements))
+
+
+def _summed_up(fit: Cancellation, noise: Values, game: Game) -> NoiseFit:
     rounds = game.k if noise.shape[1] == MAX_KNOWN_ROUNDS else noise.shape[1]
-    tried = [*_same_in_each_run(noise), *_cyclic(noise), *_held(noise)]
-    tried += _steady(noise, has_digits=not game.leaderboard)
-    if not game.leaderboard:
-        tried += _on_a_grid(noise, game.n)
-    fits = [
-        NoiseFit(cancel, max(float(np.abs(left).max()), _FLOAT_ERROR), share, rounds)
-        for cancel, left, share in tried
-        if left.size and _size(left) < _USEFUL * size
-    ]
-    return sorted(fits, key=lambda fit: -fit.share * max(_bits(fit, game), 1))[:_FITS_KEPT]
+    return NoiseFit(fit.statements, max(float(np.abs(fit.left).max()), _FLOAT_ERROR), fit.share, rounds)
 
 
-# Each kind of fit gives its statement, the noise that it leaves, and the share of rounds left to learn in.
-_Fits = Iterator[tuple[Cancel, Values, float]]
-
-
-def _same_in_each_run(noise: Values) -> _Fits:
-    yield KnownNoise(tuple(noise.mean(axis=0).tolist())), noise[0] - noise[1], 1.0
-
-
-def _cyclic(noise: Values) -> _Fits:
-    """A multiple of the true period fits as well, so the shortest that fits about as well as any is taken."""
-    rounds = noise.shape[1]
-    periods = range(1, min(rounds * 3 // 4, _LONGEST_CYCLE) + 1)
-    windows = (noise[:, period : period + _CYCLE_WINDOW] for period in periods)
-    misfits = np.array([_size(window - noise[:, : window.shape[1]]) for window in windows])
-    period = 1 + int(np.argmax(misfits <= 2 * misfits.min() + _NO_NOISE))
-    yield RepeatingNoise(period=period), noise - noise[:, np.arange(rounds) % period], 1 - period / rounds
-
-
-def _held(noise: Values) -> _Fits:
-    """Noise that is drawn anew at regular times."""
-    changes = np.diff(noise)
-    is_jump = (np.abs(changes) > _jump_size(changes)).any(axis=0)
-    if len(draws := 1 + np.flatnonzero(is_jump)):
-        hold = int(np.gcd.reduce(np.diff(draws))) or noise.shape[1]
-        if hold > 1:
-            yield RepeatingNoise(hold=hold, shift=-int(draws[0]) % hold), changes[:, ~is_jump], 1 - 1 / hold
-
-
-def _steady(noise: Values, *, has_digits: bool) -> _Fits:
-    """Noise that drifts, or that is drawn anew at random times."""
-    before, after = noise[:, :-2], noise[:, 2:]
-    misfits = noise[:, 1:-1] - (before + after) / 2
-    is_smooth = np.abs(misfits) <= _jump_size(misfits)
-    # Another run may drift faster than these did, so the tolerance is generous.
-    tolerance = float(f"{_JUMP * np.abs(after - before)[is_smooth].max() + _NO_NOISE:.1g}")
-    left, share = misfits[is_smooth], float(is_smooth.mean())
-    yield SteadyNoise(tolerance), left, share / 2
-    if has_digits and tolerance < 10 * _NO_NOISE:
-        yield SteadyNoise(tolerance, on_demand=True), left, share * _ON_DEMAND_SHARE
-
-
-def _on_a_grid(noise: Values, n: int) -> _Fits:
-    """The coarsest step of which all the noise is a multiple: a round number, or the least gap in it."""
-    gaps = np.diff(np.sort(np.append(noise, 0)))
-    least = float(gaps[gaps > _NO_NOISE].min(initial=1))
-    multiples = np.round(noise / least)
-    fitted = float((multiples * noise).sum() / max((multiples**2).sum(), 1))
-    fractions = [*(2.0**-power for power in range(34)), *(10.0**-power for power in range(1, 11))]
-    # The round steps come first, so that one of them is preferred to a fitted step that is equal to it.
-    steps = [*(each / n for each in fractions), *fractions, fitted]
-    fitting = [
-        step
-        for step in steps
-        if step > 100 * _NO_NOISE and np.abs(noise - step * np.round(noise / step)).max() < _NO_NOISE
-    ]
-    if fitting:
-        step = next(step for step in fitting if step > 0.999 * max(fitting))
-        yield GridNoise(step), noise - step * np.round(noise / step), 1.0
-
-
-def _size(noise: Values) -> float:
-    return math.sqrt(float(np.mean(noise**2)))
-
-
-def _jump_size(changes: Values) -> float:
-    return _JUMP * float(np.quantile(np.abs(changes), 0.25)) + _NO_NOISE
+def _can_use_grid(fit: NoiseFit, game: Game) -> bool:
+    """An accuracy is itself a whole number of rows, so noise on that grid hides it as well as any."""
+    if fit.step is None or not game.leaderboard or can_scale_weights(game.scoring):
+        return True
+    return not game.scoring.takes_probabilities and round(fit.step * game.n) >= min(_WEIGHING_ROOM)
 
 
 def _bits(fit: NoiseFit, game: Game) -> float:
     """How many bits of a `Digits` query's total can be read, counting the two of its leading digit."""
-    shrinkage = SHRINKAGE
-    if isinstance(fit.noise, GridNoise):
-        shrinkage = grid_shrinkage(fit.noise.step, largest_digits_mean(game.n))
+    shrinkage = grid_shrinkage(fit.step, largest_digits_mean(game.n)) if fit.step else SHRINKAGE
     return 2 + math.log2(shrinkage / (2 * fit.blur * game.n))
 
 
 def shapes_cancelling(fit: NoiseFit, game: Game) -> Iterator[Attack]:
     """The attacks on exact answers, sized for the rounds and the precision that are left."""
     shorter = replace(game, k=max(2, int(fit.share * fit.rounds)))
+    sizes = [
+        min(bits, named.EXACT_BITS) for change in _BIT_CHANGES if (bits := _bits(fit, game) + change) >= 2
+    ]
     shapes: list[Attack] = []
     if not game.leaderboard:
-        sizes = (_bits(fit, game) + change for change in _BIT_CHANGES)
-        shapes += [named.digit_packing(shorter, min(bits, named.EXACT_BITS)) for bits in sizes if bits >= 2]
+        shapes += [named.digit_packing(shorter, bits) for bits in sizes]
     elif game.scoring.takes_probabilities:
+        # The digits of a score no longer show how it was rounded, once noise has been taken off it.
+        shapes += [named.decoding(shorter, Decode(int(bits) - 1)) for bits in sizes[:1]]
         shapes += board_starts.decoding_shapes(shorter)
+    elif fit.step:
+        for room in _WEIGHING_ROOM:
+            # A series tells the most labels for its length if that is 1 less than a power of 2.
+            length = 2 ** max(2, round(2 * math.log2(fit.step * game.n / room))) - 1
+            series = min(length, MAX_SERIES, max(1, shorter.k - 2))
+            shapes.append(named.on_board(game, (Repeat((Ask(Weighing(series)), Solve()), leave=1),)))
     if game.leaderboard and not isinstance(game.scoring, AreaUnderCurve):
         shapes.append(named.coin_weighing(shorter))
     for shape in (*shapes, named.weighted_majority(game)):
-        yield ending_early(replace(shape, program=(fit.noise, *shape.program)), game.k - fit.rounds)
+        yield ending_early(replace(shape, program=(*fit.statements, *shape.program)), game.k - fit.rounds)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ada_verify.game.contract import Factory, Query, Records
-from ada_verify.game.loop import Analyst, Question, Questions, View
+from ada_verify.game.loop import Analyst, QueryBatch, Question, Questions, View
 
 
 class Observer:
@@ -32,7 +32,11 @@ class Observer:
             except StopIteration:
                 return
             # This comes first, since the mechanism may write into the predictions that it is given.
-            self.on_sample.append(self._value(question, view))
+            if isinstance(question, QueryBatch):
+                queries = question.queries[: view.game.k - len(self.on_sample)]
+                self.on_sample += [self._value(query, view) for query in queries]
+            else:
+                self.on_sample.append(self._value(question, view))
             outcome = yield question
             del question  # Its arrays are freed before the next one's are made.
 

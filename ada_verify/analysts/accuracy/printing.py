@@ -8,6 +8,7 @@ from ada_verify.analysts.accuracy.grammar import (
     Accuse,
     Adopt,
     Ask,
+    Batches,
     Block,
     Calibrated,
     Cancel,
@@ -47,6 +48,12 @@ _FAULTS = {
     "high": "2",
     "low": "-1",
     "infinite": "infinity",
+}
+_BATCH_FAULTS = {
+    "shared": "answer_many shares one draw of the noise over a batch",
+    "faint": "answer_many adds much less noise than answer does",
+    "none": "answer_many adds no noise",
+    None: "answer_many draws its noise differently",
 }
 _READINGS = {
     "excess": "answer - truth",
@@ -91,8 +98,8 @@ def _heading(statement: Statement, board: ScoringRule | None) -> str:
             return "note the score, and solve for the labels that the scores so far tell"
         case Read():
             return f"from each answer, read {_source(statement)}"
-        case KnownNoise() | RepeatingNoise() | SteadyNoise() | GridNoise():
-            return f"{noise_fault(statement)}, so {_remedy(statement)}"
+        case KnownNoise() | RepeatingNoise() | SteadyNoise() | GridNoise() | Batches():
+            return f"{noise_fault(statement)}, so {_remedy(statement, board)}"
         case Fit(rate):
             if rate is None:
                 return "move the scores toward predicting that answer, as far as the noise warrants"
@@ -128,10 +135,12 @@ def noise_fault(noise: Cancel) -> str:
         case SteadyNoise():
             return "the noise hardly changes from most rounds to the next"
         case GridNoise(step):
-            return f"the noise is always a multiple of {step:.6g}"
+            return f"the noise that is drawn for each answer is a multiple of {step:.6g}"
+        case Batches(_, flaw):
+            return _BATCH_FAULTS[flaw]
 
 
-def _remedy(noise: Cancel) -> str:
+def _remedy(noise: Cancel, board: ScoringRule | None) -> str:
     match noise:
         case KnownNoise():
             return "subtract what earlier runs showed"
@@ -141,8 +150,13 @@ def _remedy(noise: Cancel) -> str:
             return "subtract it, and measure it anew when an answer is impossible"
         case SteadyNoise():
             return "measure it in every other round and subtract it"
+        case GridNoise() if board:
+            return "move the score by less than that, and read the remainder"
         case GridNoise():
             return "scale each query below that and read the remainder"
+        case Batches(size, flaw):
+            constant = ", with a constant to measure it" * (flaw == "shared")
+            return f"send the loop's queries {size} at a time{constant}"
 
 
 def _query(probe: Probe) -> str:

@@ -35,6 +35,7 @@ class Tally:
     `reported` and `true_values` are those of the round with the largest error, and NaN if none was answered.
     `overfitting` is the part of that error by which the sample itself is off, or NaN if it is not known.
     `lowest` and `highest` span all the answers, and `says_more` is whether any held more than one number.
+    `takes_batches` is whether the mechanism has `answer_many`.
     """
 
     errors: Values
@@ -48,6 +49,7 @@ class Tally:
     lowest: float
     highest: float
     says_more: bool
+    takes_batches: bool
 
 
 def transcripts(
@@ -70,7 +72,7 @@ def run_trial(factory: Factory, game: Game, trial: Trial) -> Tally:
     largest, last_answered = np.zeros((2, len(trial.runs)))
     reported, true_values = np.full((2, len(trial.runs)), np.nan)
     by_round, usage = np.zeros((2, game.k)), Usage()
-    lowest, highest, says_more = math.inf, -math.inf, False
+    lowest, highest, says_more, takes_batches = math.inf, -math.inf, False, False
     rngs = (np.random.default_rng([*trial.seed, run]) for run in trial.runs)
     overfitting = np.full(len(trial.runs), 0.0 if trial.observed else np.nan)
     population, observer = trial.attack.population.build(), Observer(factory, trial.attack)
@@ -91,6 +93,7 @@ def run_trial(factory: Factory, game: Game, trial: Trial) -> Tally:
             highest = np.fmax.reduce(transcript.reported, initial=highest)
         usage += transcript.usage
         says_more |= transcript.says_more
+        takes_batches |= transcript.takes_batches
     return Tally(
         largest,
         reported,
@@ -102,6 +105,7 @@ def run_trial(factory: Factory, game: Game, trial: Trial) -> Tally:
         lowest,
         highest,
         says_more,
+        takes_batches,
     )
 
 
@@ -118,10 +122,11 @@ def _overfitting(transcript: Transcript, on_sample: list[float], game: Game) -> 
 def merged(tallies: Iterable[Tally]) -> Tally:
     """The tally of one trial, from those of its pieces in order."""
     parts, by_round, usage = [], np.zeros((2, 1)), Usage()
-    lowest, highest, says_more = math.inf, -math.inf, False
+    lowest, highest, says_more, takes_batches = math.inf, -math.inf, False, False
     for tally in tallies:
         lowest, highest = min(lowest, tally.lowest), max(highest, tally.highest)
         says_more |= tally.says_more
+        takes_batches |= tally.takes_batches
         # The rounds are summed as the pieces arrive, since those of a long game would not all fit in memory.
         by_round, usage = by_round + tally.error_by_round, usage + tally.usage
         parts.append(
@@ -129,5 +134,15 @@ def merged(tallies: Iterable[Tally]) -> Tally:
         )
     errors, reported, true_values, last_answered, overfitting = np.hstack(parts)
     return Tally(
-        errors, reported, true_values, last_answered, overfitting, by_round, usage, lowest, highest, says_more
+        errors,
+        reported,
+        true_values,
+        last_answered,
+        overfitting,
+        by_round,
+        usage,
+        lowest,
+        highest,
+        says_more,
+        takes_batches,
     )

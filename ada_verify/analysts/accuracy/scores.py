@@ -1,6 +1,7 @@
 """The scores that an analyst keeps, and the questions that it builds from them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from heapq import nlargest
 
@@ -56,6 +57,15 @@ class CubeScores:
     def public_mean(self, question: Question) -> float:
         assert isinstance(question, Query)
         return float(question(self._view.public_records).mean())
+
+    def set_aside(self) -> Callable[[], None]:
+        """The result makes the present question the last one again, once its answer has come."""
+        feature = self._last_feature
+
+        def take_up() -> None:
+            self._last_feature = feature
+
+        return take_up
 
     def remember(self, weight: float) -> None:
         if self._last_feature is not None:
@@ -168,6 +178,15 @@ class ListedScores(ABC):
             self._undropped = np.ones(self._size)
         self._scores += self._undropped * (self._table - self._bias) * error
         self._undropped[np.abs(self._scores) >= threshold] = 0.0
+
+    def set_aside(self) -> Callable[[], None]:
+        """The result makes the present question the last one again, once its answer has come."""
+        table, bias = self._table, self._bias
+
+        def take_up() -> None:
+            self._table, self._bias = table, bias
+
+        return take_up
 
     def forget_question(self) -> None:
         """Let go of the last table, to save memory or because the next question is no table."""

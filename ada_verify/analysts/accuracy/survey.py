@@ -29,7 +29,7 @@ from ada_verify.analysts.accuracy.grammar import MAX_FIELD_NAME, Ask, Feature, R
 from ada_verify.analysts.accuracy.populations import Setting
 from ada_verify.game.contract import Factory, Records, Submission, Values
 from ada_verify.game.leaves import Leaves
-from ada_verify.game.loop import Question, Questions, View, play
+from ada_verify.game.loop import QueryBatch, Question, Questions, View, play
 from ada_verify.game.outcomes import Outcome, Usage
 from ada_verify.game.rules import Game
 from ada_verify.stats.seeds import Seed
@@ -99,6 +99,7 @@ class _Log:
                 question = questions.send(outcome)
             except StopIteration:
                 return
+            assert not isinstance(question, QueryBatch)
             # The mechanism may write into the predictions that it is given.
             on_sample, right = self._truth(question)
             outcome = yield question

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ada_verify.analysts.privacy.batches import ask_alone, ask_together
 from ada_verify.analysts.privacy.grammar import Memory, PairQuery, Round
 from ada_verify.analysts.privacy.script import Script, submitted
 from ada_verify.errors import InputError
+from ada_verify.game.batches import ask_alone, ask_together
 from ada_verify.game.contract import Factory, QueryFunction, Records, Values, is_batched
 from ada_verify.game.coupling import take_turns
 from ada_verify.game.outcomes import read_batch

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from ada_verify.analysts.accuracy.grammar import Read
-from ada_verify.analysts.accuracy.noise_survey import NOISE_RUNS, NoiseFit, survey_noise
+from ada_verify.analysts.accuracy.noise_survey import NoiseFit, survey_calls, survey_noise
 from ada_verify.analysts.accuracy.populations import Setting
 from ada_verify.analysts.accuracy.runs import Tally, Trial, merged, run_trial
 from ada_verify.analysts.accuracy.survey import survey, survey_runs
@@ -45,9 +45,11 @@ def survey_job(game: Game, population: Setting, seed: Seed) -> Job[tuple[list[Re
     )
 
 
-def noise_survey_job(game: Game, population: Setting, seed: Seed) -> Job[tuple[list[NoiseFit], Usage]]:
-    task = partial(survey_noise, game, population, seed)
-    return Job(partial(_with_usage, task), NOISE_RUNS * game.k, survey_noise)
+def noise_survey_job(
+    game: Game, population: Setting, seed: Seed, *, batches: bool
+) -> Job[tuple[list[NoiseFit], Usage]]:
+    task = partial(survey_noise, game, population, seed, batches=batches)
+    return Job(partial(_with_usage, task), survey_calls(game, batches=batches), survey_noise)
 
 
 def _with_usage(

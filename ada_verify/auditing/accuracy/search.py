@@ -181,7 +181,8 @@ class _Search:
                 else:
                     yield from board_starts.shapes_reading(read, game)
         if population and first.last_answered[0] >= FEWEST_ROUNDS and _SCOUTING * self._budget >= NOISE_RUNS:
-            ((fits, usage),) = self._call_budget.run([noise_survey_job(game, population, self._seed)])
+            job = noise_survey_job(game, population, self._seed, batches=first.takes_batches)
+            ((fits, usage),) = self._call_budget.run([job])
             self.spent += usage
             yield from (shape for fit in fits for shape in shapes_cancelling(fit, game))
         if not game.leaderboard:

@@ -165,7 +165,7 @@ def _facts(result: Exploration) -> dict[str, str]:
             f"{_figure(result.overfitting)} is overfitting, and {_figure(result.noise)} is noise"
         )
     if result.cause:
-        facts["cause"] = f"{result.cause}, and so the analyst can cancel it"
+        facts["cause"] = f"{result.cause}, and so the analyst gets around the noise"
     if result.saved_error is not None:
         facts["when saved"] = _figure(result.saved_error)
     facts["promised"] = result.promise or "unknown; state a promise, and `ada-verify audit` will test it"

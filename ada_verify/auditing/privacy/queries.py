@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from ada_verify.analysts.privacy.analyst import StabilityAnalyst
-from ada_verify.analysts.privacy.batches import takes_batches
 from ada_verify.analysts.privacy.grammar import Neighbours, PairQuery, has_batch
 from ada_verify.analysts.privacy.printing import program_lines, sample_lines
 from ada_verify.analysts.privacy.runs import play
@@ -29,6 +28,7 @@ from ada_verify.auditing.events.distinguishers import Distinguisher
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.auditing.privacy.survey import locate_threshold, survey, survey_runs
 from ada_verify.auditing.schedule import scale
+from ada_verify.game.batches import takes_batches
 from ada_verify.game.contract import Factory, read_only
 from ada_verify.game.outcomes import Usage
 from ada_verify.game.rules import Game

@@ -9,14 +9,14 @@ from ada_verify import audit, explore, replay
 from ada_verify.analysts.accuracy.grammar import GridNoise, KnownNoise, RepeatingNoise, SteadyNoise
 from ada_verify.analysts.accuracy.noise_survey import shapes_cancelling, survey_noise
 from ada_verify.analysts.accuracy.populations import OnCube, OnLabels
-from ada_verify.analysts.accuracy.runs import largest_errors
+from ada_verify.analysts.accuracy.runs import largest_errors, transcripts
 from ada_verify.game.rules import Game
 from ada_verify.mechanisms import Empirical, Gaussian, Laplace, Rounded, Splitting, naive
 
 N, K, SIGMA = 200, 60, 0.03
 
 
-def adding(noises, *, clip=False, budget=K):
+def adding(noises, *, clip=False, budget=K, shown=float):
     """The mechanism, or the leaderboard, that adds `noises(rng)[round]` to each exact answer."""
 
     class Mechanism:
@@ -27,12 +27,15 @@ def adding(noises, *, clip=False, budget=K):
             return self.noisy(query(self.sample).mean())
 
         def submit(self, predictions):
-            return self.noisy((predictions == self.sample).mean())
+            is_brier = predictions.dtype.kind == "f"
+            return self.noisy(
+                ((predictions - self.sample) ** 2 if is_brier else predictions == self.sample).mean()
+            )
 
         def noisy(self, exact):
             if (noise := next(self.noises, None)) is None:
                 return None
-            return np.clip(exact + noise, 0, 1) if clip else exact + noise
+            return np.clip(exact + noise, 0, 1) if clip else shown(exact + noise)
 
     return Mechanism
 
@@ -49,6 +52,10 @@ def cyclic(rng):
     return np.resize(fresh(rng, 7), K)
 
 
+def whole_counts(rng, n=N):
+    return (n * fresh(rng)).round() / n
+
+
 FAULTS = {
     "reused": (adding(reused), RepeatingNoise(period=1)),
     "reused and clipped": (adding(reused, clip=True), RepeatingNoise(period=1)),
@@ -62,13 +69,31 @@ FAULTS = {
     "seeded": (partial(naive.FixedSeed, sigma=SIGMA), KnownNoise),
     "whole counts": (partial(naive.WholeCounts, sigma=SIGMA), GridNoise(1 / N)),
     "rounded": (adding(lambda rng: fresh(rng).round(4)), GridNoise(1e-4)),
+    "whole counts and rounded": (
+        adding(whole_counts, shown=lambda answer: round(answer, 11)),
+        GridNoise(1 / N),
+    ),
+    "reused and rounded": (adding(reused, shown=lambda answer: round(answer, 10)), RepeatingNoise(period=1)),
+    "reused and whole counts": (
+        adding(lambda rng: reused(rng) + whole_counts(rng)),
+        (RepeatingNoise, GridNoise),
+    ),
+    "cyclic and whole counts": (
+        adding(lambda rng: cyclic(rng) + whole_counts(rng)),
+        (RepeatingNoise, GridNoise),
+    ),
+    "seeded and whole counts": (
+        adding(lambda rng: fresh(np.random.default_rng(0)) + whole_counts(rng)),
+        (KnownNoise, GridNoise),
+    ),
 }
 
 
 def best_fit_and_error(factory, game, population):
     (fit, *_), _ = survey_noise(game, population, (0,), factory)
     shape = next(shapes_cancelling(fit, game))
-    return fit.noise, largest_errors(shape, factory, game, runs=3, rng=np.random.default_rng(1)).mean()
+    found = fit.statements[0] if len(fit.statements) == 1 else tuple(map(type, fit.statements))
+    return found, largest_errors(shape, factory, game, runs=3, rng=np.random.default_rng(1)).mean()
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -92,6 +117,32 @@ def test_on_a_leaderboard_the_labels_are_solved_through_cyclic_noise():
         RepeatingNoise(period=7),
         pytest.approx(0.5, abs=0.06),
     )
+
+
+@pytest.mark.parametrize(
+    ("factory", "expected"),
+    [
+        (adding(whole_counts), GridNoise(1 / N)),
+        (adding(lambda rng: reused(rng) + whole_counts(rng)), (RepeatingNoise, GridNoise)),
+        (adding(reused, shown=lambda score: round(score, 5)), RepeatingNoise(period=1)),
+    ],
+)
+def test_on_a_brier_board_the_labels_are_decoded_through_the_noise(factory, expected):
+    game = Game(N, K, leaderboard=True, score="brier")
+    assert best_fit_and_error(factory, game, OnLabels()) == (expected, pytest.approx(0.5, abs=0.07))
+
+
+def test_on_an_accuracy_board_only_a_grid_of_several_rows_is_a_fault():
+    game = Game(N, K, leaderboard=True)
+    assert survey_noise(game, OnLabels(), (0,), adding(whole_counts))[0] == []
+    coarse = adding(
+        lambda rng: np.append(rng.integers(-1, 2, K - 1), 0) * 40 / N
+    )  # The last answer is exact.
+    (fit, *_), _ = survey_noise(game, OnLabels(), (0,), coarse)
+    assert fit.step == pytest.approx(40 / N)
+    # One series of 31 weighings fits in the rounds. It tells 80 labels of the 200, which is worth 0.2.
+    runs = transcripts(next(shapes_cancelling(fit, game)), coarse, game, runs=8, rng=np.random.default_rng(0))
+    assert np.mean([run.errors()[-1] for run in runs]) == pytest.approx(0.2, abs=0.04)
 
 
 @pytest.mark.parametrize(

@@ -14,11 +14,9 @@ from ada_verify.verifying.reading.evaluation import value_at
 from ada_verify.verifying.reading.values import ZERO
 
 LEFT_OUT = (
-    "Floating point: numbers are real, so rounding errors, -0.0 and the low bits of noise are not covered, "
-    "nor is the overflow of floats or of NumPy's integers. The ends of slices are checked for rounding, but "
-    "comparisons and other counts are not. `audit --bits` looks at the low bits.",
-    "Timing, and all else that is no answer's value: a traceback, which object holds a value, or whether a "
-    "number is NumPy's or Python's.",
+    "Floating point within a noisy sum: its low bits, which `audit --bits` looks at. Overflow, and rounding "
+    "that swallows noise, were ruled out at the --param values only, for n up to 10,000,000.",
+    "Timing, and all else that is no answer's value or type: a traceback, or which object holds a value.",
     "Any use but answer(query) on a flat array of records: the batched form, other methods, other code that "
     "changes the object, and queries with values outside [0, 1], which `audit --hostile` sends.",
 )
@@ -81,12 +79,20 @@ def paths(program: Program, met: frozenset[int]) -> Iterator[str]:
         )
         if changes := _changes(path):
             yield f"  set {changes}"
-        held = f": {', '.join(map(text, path.numbers))}" if path.numbers else ""
+        answered = path.numbers[: len(path.numbers) - path.sources]
+        held = f": {', '.join(map(text, answered))}" if answered else ""
         yield f"  {'' if path.shape.startswith('raise ') else 'answer '}{path.shape}{held}"
+        if path.sources:
+            yield f"  {_sources(path)}"
     unmet = [str(number + 1) for number in range(len(program.paths)) if number not in met]
     yield "Real runs of the class agreed with this reading, and took " + (
         f"every path but {_listed(unmet)}." if unmet else "every path."
     )
+
+
+def _sources(path: CodePath) -> str:
+    sources = [text(each) for each in path.numbers[-path.sources :]]
+    return f"rounding may show {_listed(sources)}, so the proof counts that as answered too"
 
 
 def _changes(path: CodePath) -> str:
@@ -117,16 +123,33 @@ def proof(program: Program, certificate: Certificate) -> Iterator[str]:
         yield f"{words[0].upper()}{words[1:].rstrip('.')}."
 
 
-def failure(failed: NoProof, claim: PrivacyClaim | None) -> str:
+def failure(program: Program, failed: NoProof, claim: PrivacyClaim | None) -> str:
     """Why there is no proof, and what to change."""
     path = "" if failed.path is None else f" on path {failed.path + 1}"
     if failed.provable is not None and failed.provable != claim:
         advice = "; add noise, stop sooner, or claim what the shifts give"
     elif failed.step == "shift" and ";" not in failed.reason:
         advice = "; add fresh noise to the data wherever it reaches an answer or the state"
+        advice += "".join(f". {each}" for each in _float_causes(program, failed.path))
     else:
         advice = ""
     return f"no proof{path}: {failed.reason.rstrip('.')}{advice}"
+
+
+def _float_causes(program: Program, place: int | None) -> Iterator[str]:
+    """The ways in which this path shows more in Python than its formulas do."""
+    if place is None:
+        return
+    path = program.paths[place]
+    if path.sources:
+        yield f"Here {_sources(path)}"
+    for number, other in enumerate(program.paths, 1):
+        if other.shape == path.shape and other.tag != path.tag:
+            yield (
+                f"The answer of path {number} can be told from this one, by its rounding or by whether it is "
+                "NumPy's or Python's; compute both alike, and convert with float(...) or bool(...)"
+            )
+            return
 
 
 def _move(move: PathMove) -> str:

@@ -113,7 +113,7 @@ class Verification:
         if isinstance(outcome, NoProof):
             where = program.paths[-1 if outcome.path is None else outcome.path].ends_at
             return self._unproved(
-                program, account.failure(outcome, self.claim), where, outcome.provable, paths
+                program, account.failure(program, outcome, self.claim), where, outcome.provable, paths
             )
         return replace(
             self._result(program, outcome.claim, "the kernel accepted the proof as one theorem"),

@@ -63,7 +63,9 @@ class CodePath:
 
     `conditions` are the comparisons that the code decided on the way, in order. `after` has the next value
     of every state field. The answer is the text `shape` with `numbers` in its holes, as in "(float, True)".
-    Two paths have the same `tag` exactly when they have the same shape.
+    The last `sources` of the numbers fill no hole: Python computes the answer or the state from them, and its
+    rounding may show them, so the proof treats them as answered too. Two paths have the same `tag` exactly
+    when they have the same shape and types, and compute from their numbers in the same way.
     """
 
     conditions: tuple[Term, ...]
@@ -73,6 +75,7 @@ class CodePath:
     shape: str
     numbers: tuple[Term, ...]
     ends_at: SourceLine
+    sources: int = 0
 
 
 @dataclass(frozen=True)

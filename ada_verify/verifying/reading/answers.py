@@ -1,9 +1,18 @@
 """An answer as a fixed shape with numbers in its holes. Equal shapes and numbers mean equal answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ada_verify.kernel.terms import Term
-from ada_verify.verifying.reading.values import ONE, Container, Formatted, Number, Unreadable, is_constant
+from ada_verify.verifying.reading.values import (
+    ONE,
+    ZERO,
+    Container,
+    Formatted,
+    Number,
+    NumpyTruth,
+    Unreadable,
+    is_constant,
+)
 from ada_verify.verifying.reading.walk import Walk
 
 
@@ -23,6 +32,7 @@ class Shape:
     kind: type
     labels: tuple[object, ...] = ()
     parts: tuple["Shape", ...] = ()
+    is_numpy: bool = False
 
     def __str__(self) -> str:
         parts = list(map(str, self.parts))
@@ -45,16 +55,18 @@ class Shape:
         return repr(self.labels[0]) if self.labels else self.kind.__name__
 
 
-def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: set[int]) -> Shape:
+def shape_of(walk: Walk, answer: object, numbers: list[Number], kept: set[int]) -> Shape:
     """The answer's numbers go to the list. `kept` has the ids of all that has another owner."""
 
     def shapes(parts: tuple[object, ...]) -> tuple[Shape, ...]:
         return tuple(shape_of(walk, part, numbers, kept) for part in parts)
 
     match answer:
-        case Number(term, is_float):
-            numbers.append(term)
-            return Shape(float if _is_float(walk, is_float) else int)
+        case Number(is_float=is_float, is_numpy=is_numpy):
+            numbers.append(answer)
+            return Shape(float if _is_set(walk, is_float) else int, is_numpy=_is_set(walk, is_numpy))
+        case NumpyTruth(value, is_numpy):
+            return Shape(bool, (value,), is_numpy=_is_set(walk, is_numpy))
         case RaisedAnswer(kind, arguments, is_from_none):
             # An exception prints some arguments by repr, which shows whether a number is NumPy's.
             if not all(isinstance(each, str | Formatted) for each in arguments):
@@ -62,9 +74,9 @@ def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: set[int]) ->
             return Shape(kind, (is_from_none,), shapes(arguments))
         case Formatted(pieces):
             labels = tuple(piece if isinstance(piece, str) else piece[1:] for piece in pieces)
-            return Shape(
-                Formatted, labels, shapes(tuple(each[0] for each in pieces if isinstance(each, tuple)))
-            )
+            # Only a repr shows whose scalar a number is, and its label has that.
+            shown = tuple(replace(each[0], is_numpy=ZERO) for each in pieces if isinstance(each, tuple))
+            return Shape(Formatted, labels, shapes(shown))
         case Container(kind, values, keys) if kind is not range:
             if kind is not tuple and id(answer) in kept:
                 raise Unreadable(
@@ -79,13 +91,14 @@ def shape_of(walk: Walk, answer: object, numbers: list[Term], kept: set[int]) ->
     return Shape(type(answer), (answer,))
 
 
-def _is_float(walk: Walk, is_float: Term) -> bool:
-    """The analyst can tell 0 from 0.0, so a type that depends on the run splits the path."""
-    match is_float.op, is_float.args:
+def _is_set(walk: Walk, flag: Term) -> bool:
+    """The analyst can tell 0, 0.0 and np.float64(0) apart, so a type that varies splits the path."""
+    match flag.op, flag.args:
         case "number", _:
-            return is_float == ONE
+            return flag == ONE
         case "if", (condition, chosen, otherwise):
-            return _is_float(walk, chosen if walk.decide(condition) else otherwise)
+            holds = walk.decide(condition, walk.type_tests.get(condition, condition))
+            return _is_set(walk, chosen if holds else otherwise)
         case "max", parts:
-            return any(_is_float(walk, part) for part in parts)
-    return walk.decide(is_float >= 1)
+            return any(_is_set(walk, part) for part in parts)
+    return walk.decide(flag >= 1, flag >= 1)

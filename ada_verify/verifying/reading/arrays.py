@@ -13,6 +13,7 @@ from ada_verify.kernel.sorts import REAL
 from ada_verify.kernel.syntax import between
 from ada_verify.kernel.terms import Term, as_term, subterms
 from ada_verify.verifying.program import VALUE
+from ada_verify.verifying.reading import floats
 from ada_verify.verifying.reading.building import built, replaced
 from ada_verify.verifying.reading.values import ONE, ZERO, Number, Slice, Unreadable
 from ada_verify.verifying.reading.walk import Walk, follows
@@ -48,11 +49,22 @@ def mean(walk: Walk, array: object) -> Number:
     if not isinstance(array, Slice) or array.entry is None:
         raise Unreadable("only the values of query(records) may be averaged or added up")
     entry = array.entry.term
+    is_indicator = entry.op == "if" and entry.args[1:] == (ONE, ZERO)
+    if walk.shared.may_jump(array.entry) and not is_indicator:
+        raise Unreadable(
+            "rounding may move these values by a whole step; count or average each comparison by itself"
+        )
     least, most = (ZERO, ONE) if entry == VALUE else (_bound(walk, entry, -1), _bound(walk, entry, 1))
     walk.require(least < most, "these values may all be the same", on_every_path=True)
     width = built("sub", most, least)
-    unit_mean = walk.mean(array.low, array.high, built("div", built("sub", entry, least), width))
-    return Number(built("add", least, built("mul", width, unit_mean)), origin="numpy")
+    unit_entry = built("div", built("sub", entry, least), width)
+    unit_mean = walk.mean(array.low, array.high, unit_entry, array.entry.in_python)
+    term = built("add", least, built("mul", width, unit_mean))
+    # Each way of adding up the values rounds differently, so no two places in the code share a rounding.
+    place = f"at {walk.line} {walk.column}"
+    if entry == VALUE or is_indicator:
+        return Number(term, built("min", ONE, floats.rounded(term, place)), is_numpy=ONE)
+    return Number(term, floats.unknown(term, place), is_numpy=ONE)
 
 
 def _bound(walk: Walk, entry: Term, side: int) -> Term:

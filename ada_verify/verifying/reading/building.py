@@ -1,6 +1,6 @@
 """Building terms that stay short."""
 
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 
 from ada_verify.kernel.terms import Term, as_term, make
 from ada_verify.verifying.reading.evaluation import OPERATIONS
@@ -32,6 +32,13 @@ def built(op: str, *operands: Term) -> Term:
     if _size(term) > _MOST_OPERATIONS:
         raise Unreadable("this formula has grown too long; shorten the loop that builds it")
     return term
+
+
+def any_of_flags(*flags: Term) -> Term:
+    """The largest of some terms that are each 0 or 1."""
+    if ONE in flags:
+        return ONE
+    return reduce(partial(built, "max"), dict.fromkeys(each for each in flags if each != ZERO) or [ZERO])
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:

@@ -1,18 +1,25 @@
 """`read_class`: from a class to its `Program`, which is tried against the class before it is handed on."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from itertools import count
 
 from ada_verify.kernel.sorts import REAL, Sort
 from ada_verify.kernel.terms import Term, as_term, fresh
 from ada_verify.verifying.program import Block, CodePath, Draw, Program, StateField
+from ada_verify.verifying.reading import floats, precision
 from ada_verify.verifying.reading.draws import rewritten, shared_draws
+from ada_verify.verifying.reading.intervals import at_each_size
 from ada_verify.verifying.reading.methods import Trace, by_path, first_value, read_answer, read_init
 from ada_verify.verifying.reading.replay import ClassReading, replay
 from ada_verify.verifying.reading.scope import ProofScope
 from ada_verify.verifying.reading.source import line_of, require_plain_class
+from ada_verify.verifying.reading.sources import Sources
 from ada_verify.verifying.reading.state import Attribute
-from ada_verify.verifying.reading.values import ZERO, Unreadable
+from ada_verify.verifying.reading.ties import require_harmless_ties
+from ada_verify.verifying.reading.values import ZERO, Number, Unreadable
+from ada_verify.verifying.reading.walk import Vocabulary
 
 
 def read_class(mechanism: object, scope: ProofScope) -> Program:
@@ -47,6 +54,13 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
     ]
     first = {field: by_path(starts, [each[field] for each in firsts]) for field in fields}
 
+    sources = _sources(shared, example, attributes, starts, traces)
+    for start in starts:
+        sources.require_plain_start(_written(attributes, start, fields), start)
+    shown = [sources.of_round(trace, _written(attributes, trace, fields)) for trace in traces]
+    kinds: list[Hashable] = [(trace.shape, recipe) for trace, (_, recipe) in zip(traces, shown, strict=True)]
+    tags = list(dict.fromkeys(kinds))
+
     def named(name: str, sort: Sort = REAL) -> Term:
         return fresh(name, sort, *shared.letters)
 
@@ -56,6 +70,7 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
         return named(f"noise{next(serials)}")
 
     terms = [term for trace, after in zip(traces, afters, strict=True) for term in _terms(trace, after)]
+    terms += [term for numbers, _ in shown for term in numbers]
     draws, changes = shared_draws(shared, [each.draws for each in starts], list(first.values()), new_noise)
     later_draws, later_changes = shared_draws(shared, [each.draws for each in traces], terms, new_noise)
     draws, changes = draws | later_draws, changes | later_changes
@@ -65,13 +80,10 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
         changes[mean] = named("mean" if len(means) == 1 else f"mean{place}")
     for digits, rounding in shared.roundings.items():
         changes[rounding] = named(f"round{digits}", rounding.sort)
-    shapes = list(dict.fromkeys(trace.shape for trace in traces))
 
-    def path(
-        trace: Trace, made: Sequence[Draw], after: dict[Term, Term], *, is_start: bool = False
-    ) -> CodePath:
-        conditions = () if is_start else tuple(rewritten(each, changes) for each in trace.conditions)
-        numbers = tuple(rewritten(each, changes) for each in trace.numbers)
+    def path(trace: Trace, made: Sequence[Draw], after: dict[Term, Term], shown: Sequence[Term]) -> CodePath:
+        conditions = tuple(rewritten(each, changes) for each in trace.conditions)
+        numbers = tuple(rewritten(each, changes) for each in shown)
         after = {field: rewritten(term, changes) for field, term in after.items()}
         used = [
             draws[each]
@@ -79,9 +91,9 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
             if each in draws
             and any(term.mentions(draws[each].noise) for term in (*conditions, *numbers, *after.values()))
         ]
-        tag = 0 if is_start else shapes.index(trace.shape)
+        extra = len(shown) - len(trace.numbers)
         return CodePath(
-            conditions, tuple(dict.fromkeys(used)), after, tag, str(trace.shape), numbers, trace.line
+            conditions, tuple(dict.fromkeys(used)), after, 0, str(trace.shape), numbers, trace.line, extra
         )
 
     program = Program(
@@ -91,14 +103,64 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
         example={letter: as_term(value) for letter, value in example.items()},
         public=scope.public,
         state=tuple(state),
-        blocks=tuple(Block(changes[mean], *ends) for ends, mean in means.items()),
+        blocks=tuple(Block(changes[mean], *ends[:3]) for ends, mean in means.items()),
         roundings=tuple(changes[each] for each in shared.roundings.values()),
-        start=path(starts[0], [draw for start in starts for draw in start.draws], first, is_start=True),
-        paths=tuple(path(trace, trace.draws, after) for trace, after in zip(traces, afters, strict=True)),
+        start=path(replace(starts[0], comparisons=()), [draw for x in starts for draw in x.draws], first, []),
+        paths=tuple(
+            replace(path(trace, trace.draws, after, numbers), tag=tags.index(kind))
+            for trace, after, (numbers, _), kind in zip(traces, afters, shown, kinds, strict=True)
+        ),
     )
+    precision.require_no_jumps(sources, program)
+    require_harmless_ties(sources, program, starts, traces)
     return ClassReading(
         mechanism, program, starts, traces, draws, list(attributes.values()), list(shared.roundings)
     )
+
+
+def _sources(
+    shared: Vocabulary,
+    example: Mapping[Term, Fraction],
+    attributes: dict[str, Attribute],
+    starts: Sequence[Trace],
+    traces: Sequence[Trace],
+) -> Sources:
+    fields = [field.variable for attribute in attributes.values() for field in attribute.fields]
+    first_writes, writes = (
+        list(
+            dict.fromkeys(
+                (field, each.term if isinstance(each, Number) else each)
+                for trace in group
+                for field, each in _written(attributes, trace, fields).items()
+            )
+        )
+        for group in (starts, traces)
+    )
+    draws = list(dict.fromkeys(draw for trace in (*starts, *traces) for draw in trace.draws))
+    sizes = list(at_each_size(shared, example, draws, first_writes, writes))
+    foreseen = shared.letters | frozenset(fields)
+    while reached := {
+        field
+        for field, term in (*first_writes, *writes)
+        if field in foreseen and not floats.variables_of(term) <= foreseen
+    }:
+        foreseen -= reached
+    sources = Sources(shared, sizes, {draw.noise: draw.scale for draw in draws}, foreseen)
+    precision.require_accurate_numbers(sources)
+    return sources
+
+
+def _written(
+    attributes: dict[str, Attribute], trace: Trace, fields: Sequence[Term]
+) -> dict[Term, Number | Term]:
+    """Those of the fields that the path sets, each with its number or else its flag."""
+    return {
+        field: held if field == attributes[name].value else term
+        for name, held in trace.written.items()
+        if name in attributes
+        for field, term in attributes[name].written(held).items()
+        if field in fields
+    }
 
 
 def _after(
@@ -113,7 +175,7 @@ def _after(
 
 
 def _terms(trace: Trace, after: dict[Term, Term]) -> list[Term]:
-    return [*trace.conditions, *trace.numbers, *after.values()]
+    return [*trace.conditions, *(each.term for each in trace.numbers), *after.values()]
 
 
 def _state_that_matters(attributes: dict[str, Attribute], traces: Sequence[Trace]) -> list[StateField]:

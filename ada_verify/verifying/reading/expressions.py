@@ -62,10 +62,14 @@ class ExpressionReader(ABC):
         try:
             if self._steps > _MOST_STEPS:
                 raise Unreadable("this takes too many steps to write out; shorten the loops")
-            return self._value(node, frame)
+            found = self._value(node, frame)
         except Unreadable as error:
             error.where = error.where or frame.line(node)
             raise
+        self.walk.line, self.walk.column = frame.line(node), node.col_offset
+        if isinstance(found, Number):
+            self.walk.note(found, frame.line(node))
+        return found
 
     def holds(self, node: ast.expr, frame: Frame) -> bool:
         return operators.truth(self.walk, self.value(node, frame))
@@ -90,7 +94,9 @@ class ExpressionReader(ABC):
             case ast.ListComp():
                 return self.listed(node, frame)
             case ast.Dict(keys, values) if all(keys):
-                pairs = [(operators.key(of(key)), of(each)) for key, each in zip(keys, values, strict=True)]
+                pairs = [
+                    (operators.new_key(of(key)), of(each)) for key, each in zip(keys, values, strict=True)
+                ]
                 return Container(dict, tuple(dict(pairs).values()), tuple(dict(pairs)))
             case ast.JoinedStr(pieces):
                 return texts.concatenated(map(of, pieces))
@@ -130,10 +136,10 @@ class ExpressionReader(ABC):
                     is_of_arrays = any(isinstance(side, Slice) for side in (a, b)) and None not in (a, b)
                     if is_of_arrays and len(comparisons) == 1:
                         return operators.compared_array(walk, comparison, a, b)
-                    if not operators.compare(walk, comparison, a, b):
-                        return False
+                    if not (outcome := operators.compare(walk, comparison, a, b)):
+                        break
                     a = b
-                return True
+                return outcome
             case ast.Call():
                 return self._call(node, frame)
         raise Unreadable(
@@ -233,7 +239,7 @@ class ExpressionReader(ABC):
         if function is Handle.QUERY:
             if named or len(arguments) != 1 or not isinstance(arguments[0], Slice) or arguments[0].entry:
                 raise Unreadable("the query must be given the sample, or a slice of it")
-            return replace(arguments[0], entry=Number(VALUE))
+            return replace(arguments[0], entry=Number(VALUE, VALUE))
         meaning = library.meaning_of(function)
         if isinstance(function, BoundMethod):
             meaning, arguments = (

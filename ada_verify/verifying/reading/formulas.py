@@ -1,9 +1,11 @@
 """What the functions of numbers mean, such as min, round and sqrt. `library` says which is which."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import reduce
+
+import numpy as np
 
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import equal, if_else, log
@@ -11,13 +13,16 @@ from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.verifying.program import VALUE
 from ada_verify.verifying.reading import floats
 from ada_verify.verifying.reading.building import built
-from ada_verify.verifying.reading.operators import joined, power
+from ada_verify.verifying.reading.operators import joined, power, require_no_telling_overflow
 from ada_verify.verifying.reading.values import (
+    MINUS_ZERO,
     ONE,
     ZERO,
     Infinity,
     Number,
     Unreadable,
+    float_term,
+    from_python,
     items,
     literal,
     number,
@@ -29,38 +34,41 @@ from ada_verify.verifying.reading.walk import Walk
 # A float has no more decimal digits than this to round to.
 _MOST_DIGITS = 17
 
-_HALF = Number(as_term(Fraction(1, 2)))
+_HALF = from_python(0.5)
 _NO_DIGITS = whole(0)
 
 
-def extreme(op: str, _: Walk, /, *values: object) -> Number:
+def extreme(op: str, walk: Walk, /, *values: object) -> Number:
     """Python keeps the first of equal numbers, with its type."""
 
     def better(a: Number, b: Number) -> Number:
-        beaten = b.term < a.term if op == "min" else b.term > a.term
-        is_float = a.is_float if a.is_float == b.is_float else built("if", beaten, b.is_float, a.is_float)
-        origin = a.origin if a.origin == b.origin else "unknown"
-        return Number(built(op, a.term, b.term), is_float, origin, floats.computed(op, a, b))
+        low, high = (b, a) if op == "min" else (a, b)
+        beaten = low.term < high.term
+        walk.type_tests[beaten] = low.in_python < high.in_python
+        is_float, is_numpy = (
+            of_a if of_a == of_b else built("if", beaten, of_b, of_a)
+            for of_a, of_b in ((a.is_float, b.is_float), (a.is_numpy, b.is_numpy))
+        )
+        return Number(built(op, a.term, b.term), floats.computed(op, a, b), is_float, is_numpy)
 
-    loser = Infinity(math.inf if op == "min" else -math.inf)
-    if not (candidates := [x for x in (items(values[0]) if len(values) == 1 else values) if x != loser]):
+    loser, given = math.inf if op == "min" else -math.inf, items(values[0]) if len(values) == 1 else values
+    if not (candidates := [x for x in given if not (isinstance(x, Infinity) and x.value == loser)]):
         raise Unreadable("there is nothing to choose from")
     return reduce(better, map(number, candidates))
 
 
 def place_of_largest(walk: Walk, values: object, /) -> Number:
-    scores, best = [number(each).term for each in items(values)], 0
+    scores, best = [number(each) for each in items(values)], 0
     if not scores or getattr(values, "kind", None) is dict:
         raise Unreadable("this needs a list of numbers")
     for place in range(1, len(scores)):
-        best = place if walk.decide(scores[place] > scores[best]) else best
-    return replace(whole(best), origin="numpy")
+        old, new = scores[best], scores[place]
+        best = place if walk.decide(new.term > old.term, new.in_python > old.in_python) else best
+    return replace(whole(best), is_numpy=ONE)
 
 
 def pairwise(op: str, _: Walk, a: object, b: object, /) -> Number:
-    return replace(
-        joined(op, built(op, number(a).term, number(b).term), number(a), number(b)), origin="numpy"
-    )
+    return replace(joined(op, built(op, number(a).term, number(b).term), number(a), number(b)), is_numpy=ONE)
 
 
 def clipped(walk: Walk, value: object, /, a_min: object, a_max: object) -> Number:
@@ -82,9 +90,19 @@ def rounded(walk: Walk, value: object, /, decimals: object = _NO_DIGITS) -> Numb
         rounding = walk.shared.roundings.setdefault(
             digits, variable(f"round {digits}", functions(REAL, REAL))
         )
-        return replace(x, term=built("apply", rounding, x.term), in_python=None)
-    in_python = None if digits or x.in_python is None else _to_nearest(x.in_python, 0)
-    return replace(x, term=_to_nearest(x.term, digits), in_python=in_python)
+        return replace(x, term=built("apply", rounding, x.term), in_python=_rounded_in_python(x, digits))
+    return replace(x, term=_to_nearest(x.term, digits), in_python=_rounded_in_python(x, digits))
+
+
+def _rounded_in_python(x: Number, digits: int) -> Term:
+    with suppress(ValueError):
+        constant = floats.constant_of(x.in_python)
+        if round(constant, digits) == np.round(constant, digits):  # They differ near some ties.
+            return float_term(round(constant, digits))
+    if not digits and x.in_python == x.term:
+        return _to_nearest(x.in_python, 0)
+    unit = as_term(10**digits)
+    return floats.rounded(built("floor", floats.unknown(x.in_python * unit + _HALF.term)) / unit)
 
 
 def _to_nearest(term: Term, digits: int) -> Term:
@@ -105,14 +123,17 @@ def python_round(walk: Walk, value: object, /, ndigits: object = None) -> Number
 def to_int(op: str, _: Walk, value: object, /) -> Number:
     x = number(value)
     if x.is_whole:
-        return replace(x, origin="python")
-    return Number(built(op, x.term), ZERO, in_python=floats.computed(op, x))
+        return replace(x, is_numpy=ZERO)
+    return Number(built(op, x.term), floats.computed(op, x), ZERO)
 
 
 def to_whole_float(op: str, _: Walk, value: object, /) -> Number:
     if number(value).is_float != ONE:
         raise Unreadable(f"the type of np.{op} of an int depends on NumPy's version; use math.{op}")
-    return Number(built(op, number(value).term), ONE, "numpy", floats.computed(op, number(value)))
+    x = number(value)
+    in_python = floats.computed(op, x)
+    is_minus_zero = in_python == ZERO and x.in_python.label < 0
+    return Number(built(op, x.term), MINUS_ZERO if is_minus_zero else in_python, ONE, ONE)
 
 
 def truncated(walk: Walk, value: object, /) -> Number:
@@ -125,13 +146,11 @@ def truncated(walk: Walk, value: object, /) -> Number:
             return built("floor", term)
         return built("if", term < 0, built("ceil", term), built("floor", term))
 
-    return Number(
-        towards_zero(x.term), ZERO, in_python=None if x.in_python is None else towards_zero(x.in_python)
-    )
+    return Number(towards_zero(x.term), towards_zero(x.in_python), ZERO)
 
 
 def as_float(_: Walk, value: object, /) -> Number:
-    return Number(numeric(value).term, in_python=floats.computed("float", numeric(value)))
+    return Number(numeric(value).term, floats.computed("float", numeric(value)))
 
 
 def size_of(_: Walk, value: object, /) -> Number:
@@ -144,11 +163,15 @@ def root(walk: Walk, value: object, /) -> Number:
 
 
 def logarithm(walk: Walk, value: object, /) -> Number:
-    walk.require(number(value).term > 0, "this may be the logarithm of a number that is not positive")
-    return Number(log(number(value).term))
+    walk.require_of(
+        number(value), lambda x: x > 0, "this may be the logarithm of a number that is not positive"
+    )
+    return Number(log(number(value).term), floats.computed("log", number(value)))
 
 
 def exponential(walk: Walk, value: object, /) -> Number:
     if not walk.shared.is_public(number(value).term):
         raise Unreadable("exp overflows easily, so it is read only for n and the parameters")
-    return Number(built("exp", number(value).term))
+    x = number(value)
+    require_no_telling_overflow(walk, x.term, built("max", ZERO, x.term))
+    return Number(built("exp", x.term), floats.computed("exp", x))

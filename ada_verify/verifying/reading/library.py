@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 
 from ada_verify.common.arguments import whole_number
+from ada_verify.kernel.terms import Term
 from ada_verify.mechanisms import _parameters
 from ada_verify.verifying.program import Family
-from ada_verify.verifying.reading import arrays, floats, formulas, texts
+from ada_verify.verifying.reading import arrays, formulas, texts
 from ada_verify.verifying.reading.arrays import elementwise
 from ada_verify.verifying.reading.building import built
 from ada_verify.verifying.reading.operators import combine, truth
@@ -30,7 +31,7 @@ from ada_verify.verifying.reading.values import (
     Handle,
     Infinity,
     Number,
-    Origin,
+    NumpyTruth,
     Slice,
     Unreadable,
     items,
@@ -48,18 +49,19 @@ _LONGEST_RANGE = 64
 
 _INFINITIES = {"inf": Infinity(math.inf), "-inf": Infinity(-math.inf)}
 _ABSTRACT_NUMBERS = (numbers.Number, numbers.Real, numbers.Integral)
-_NO_OFFSET, _UNIT_SCALE = Number(ZERO), Number(ONE)
+_NO_OFFSET, _UNIT_SCALE = Number(ZERO, ZERO), Number(ONE, ONE)
+_PYTHONS, _NUMPYS = ZERO, ONE
 
 
-def _from(origin: Origin, meaning: Meaning) -> Meaning:
+def _from(is_numpy: Term, meaning: Meaning) -> Meaning:
     """The same meaning for a function whose result is always Python's number, or always NumPy's."""
-    return lambda walk, /, *values, **named: replace(meaning(walk, *values, **named), origin=origin)
+    return lambda walk, /, *values, **named: replace(meaning(walk, *values, **named), is_numpy=is_numpy)
 
 
 def _length(walk: Walk, value: object, /) -> Number:
     if isinstance(value, Slice):
         records = built("sub", value.high, value.low)
-        return Number(records, ZERO, in_python=floats.length(walk, records))
+        return Number(records, walk.shared.with_fixed_n(records), ZERO)
     return whole(len(items(value)))
 
 
@@ -81,7 +83,7 @@ def _total(walk: Walk, values: object, /, axis: object = None) -> Number:
     if not (isinstance(values, Slice) and values.entry):
         raise Unreadable("this adds up only the values of query(records); for a list, use the built-in sum")
     total = combine(walk, ast.Mult(), _length(walk, values), _mean(walk, values, axis))
-    return replace(total, is_float=values.entry.is_float)
+    return replace(total, in_python=total.term, is_float=ZERO) if values.entry.is_whole else total
 
 
 def _same_rows(_: Walk, rows: object, /, dtype: object = None) -> Slice:
@@ -89,14 +91,15 @@ def _same_rows(_: Walk, rows: object, /, dtype: object = None) -> Slice:
     if isinstance(rows, Slice) and dtype is None:
         return rows
     if isinstance(rows, Slice) and rows.entry and (dtype is float or dtype is np.float64):
-        return Slice(rows.low, rows.high, Number(rows.entry.term))
+        return Slice(rows.low, rows.high, Number(rows.entry.term, rows.entry.in_python))
     raise Unreadable("the only arrays that are read are the sample, and a query's values as floats")
 
 
 def _count(walk: Walk, rows: object, /) -> Number:
     if not (isinstance(rows, Slice) and rows.holds_bools):
         raise Unreadable("this is read only for a comparison, as in query(records) > 0.5")
-    return replace(_total(walk, rows), origin="unknown")
+    example: object = np.count_nonzero([True])  # Its type depends on NumPy's version.
+    return replace(_total(walk, rows), is_numpy=_PYTHONS if type(example) is int else _NUMPYS)
 
 
 def _draw(
@@ -110,7 +113,9 @@ def _draw(
 ) -> Number:
     if size is not None:
         raise Unreadable("noise is read one number at a time; leave out size")
-    return Number(built("add", number(loc).term, walk.draw(family, number(scale).term)))
+    noise = walk.draw(family, number(scale).term)
+    total = combine(walk, ast.Add(), number(loc), Number(noise, noise))
+    return replace(total, is_numpy=_PYTHONS)
 
 
 def _same_generator(_: Walk, seed: object = None) -> Handle:
@@ -129,11 +134,11 @@ def _is_instance(_: Walk, value: object, classes: object, /) -> bool:
     """Read only where the answer is the same for every type that the value may have."""
     named = items(classes) if isinstance(classes, Container) and classes.kind is tuple else (classes,)
     named = tuple(each for one in named for each in (one.__args__ if isinstance(one, UnionType) else (one,)))
-    types: list[type] = [bool, np.bool_] if isinstance(value, bool) else []
+    types: list[type] = [bool, np.bool_] if isinstance(value, bool | NumpyTruth) else []
     if isinstance(value, Number):
         for wrong, python, numpy in ((ONE, int, np.int64), (ZERO, float, np.float64)):
-            types += [python] * (value.is_float != wrong and value.origin != "numpy")
-            types += [numpy] * (value.is_float != wrong and value.origin != "python")
+            types += [python] * (value.is_float != wrong and value.is_numpy != _NUMPYS)
+            types += [numpy] * (value.is_float != wrong and value.is_numpy != _PYTHONS)
     elif value is Handle.RNG:
         types = [np.random.Generator]
     elif value is None or isinstance(value, str | Slice):
@@ -154,7 +159,7 @@ def _checked(
         raise Unreadable(
             "this check is read only for a parameter of the right type, at the start of __init__"
         )
-    return formulas.as_float(walk, x) if is_float else replace(x, origin="python")
+    return formulas.as_float(walk, x) if is_float else replace(x, is_numpy=_PYTHONS)
 
 
 _FUNCTIONS: list[tuple[object, Meaning]] = [
@@ -174,28 +179,30 @@ _FUNCTIONS: list[tuple[object, Meaning]] = [
     (tuple, lambda _, values, /: Container(tuple, items(values))),
     (list, lambda _, values, /: Container(list, items(values))),
     (dict, lambda _, /, **named: Container(dict, tuple(named.values()), tuple(named))),
-    (math.sqrt, _from("python", formulas.root)),
+    (math.sqrt, _from(_PYTHONS, formulas.root)),
     (math.log, formulas.logarithm),
     (math.exp, formulas.exponential),
     (math.fabs, lambda walk, value, /: formulas.as_float(walk, formulas.size_of(walk, value))),
     (math.floor, partial(formulas.to_int, "floor")),
     (math.ceil, partial(formulas.to_int, "ceil")),
     (math.fsum, lambda walk, values, /: formulas.as_float(walk, _sum(walk, values))),
-    *((test, lambda _, value, /: bool(number(value))) for test in (math.isfinite, np.isfinite)),
-    *((test, lambda _, value, /: not number(value)) for test in (math.isnan, np.isnan, math.isinf)),
+    (math.isfinite, lambda _, value, /: bool(number(value))),
+    *((test, lambda _, value, /: not number(value)) for test in (math.isnan, math.isinf)),
+    (np.isfinite, lambda _, value, /: NumpyTruth(bool(number(value)))),
+    (np.isnan, lambda _, value, /: NumpyTruth(not number(value))),
     *((copy, _same_rows) for copy in (np.asarray, np.array)),
     (np.nan_to_num, lambda walk, rows, /: _same_rows(walk, rows)),
     (np.count_nonzero, _count),
-    *((mean, _from("numpy", _mean)) for mean in (np.mean, np.average)),
+    *((mean, _from(_NUMPYS, _mean)) for mean in (np.mean, np.average)),
     (np.sum, _total),
-    (np.float64, _from("numpy", formulas.as_float)),
-    (np.abs, elementwise(_from("numpy", formulas.size_of))),
-    (np.sqrt, _from("numpy", formulas.root)),
-    (np.log, _from("numpy", formulas.logarithm)),
-    (np.exp, _from("numpy", formulas.exponential)),
+    (np.float64, _from(_NUMPYS, formulas.as_float)),
+    (np.abs, elementwise(_from(_NUMPYS, formulas.size_of))),
+    (np.sqrt, _from(_NUMPYS, formulas.root)),
+    (np.log, _from(_NUMPYS, formulas.logarithm)),
+    (np.exp, _from(_NUMPYS, formulas.exponential)),
     (np.floor, partial(formulas.to_whole_float, "floor")),
     (np.ceil, partial(formulas.to_whole_float, "ceil")),
-    *((rounding, _from("numpy", formulas.rounded)) for rounding in (np.round, np.around)),
+    *((rounding, _from(_NUMPYS, formulas.rounded)) for rounding in (np.round, np.around)),
     (np.minimum, elementwise(partial(formulas.pairwise, "min"))),
     (np.maximum, elementwise(partial(formulas.pairwise, "max"))),
     (np.argmax, formulas.place_of_largest),
@@ -226,7 +233,7 @@ _OF_ROWS: dict[str, Meaning] = {
     "clip": lambda walk, rows, /, min, max: elementwise(formulas.clipped)(walk, rows, min, max),
 }
 _OF_NUMPY_SCALAR: dict[str, Meaning] = {
-    "item": lambda _, x, /: replace(x, origin="python"),
+    "item": lambda _, x, /: replace(x, is_numpy=_PYTHONS),
     "round": formulas.rounded,
     "clip": _OF_ROWS["clip"],
 }
@@ -254,7 +261,7 @@ def attribute_of(walk: Walk, owner: object, name: str) -> Any:
         if name not in sizes | _OF_ROWS:
             raise Unreadable(f".{name} is not read; use the mean or the sum of query(records)")
         return sizes.get(name) or BoundMethod(_OF_ROWS[name], owner, True)
-    if isinstance(owner, Number) and owner.origin == "numpy" and name in ("ndim", *_OF_NUMPY_SCALAR):
+    if isinstance(owner, Number) and owner.is_numpy == _NUMPYS and name in ("ndim", *_OF_NUMPY_SCALAR):
         return whole(0) if name == "ndim" else BoundMethod(_OF_NUMPY_SCALAR[name], owner, True)
     if isinstance(owner, str) and name == "format":
         return BoundMethod(lambda _, template, /, *values: texts.with_format(template, values), owner, True)

@@ -16,20 +16,25 @@ from ada_verify.verifying.reading.scope import ProofScope
 from ada_verify.verifying.reading.source import line_of
 from ada_verify.verifying.reading.state import UNSET, Attribute
 from ada_verify.verifying.reading.statements import MethodReader, NotBuilt
-from ada_verify.verifying.reading.values import ZERO, Handle, Number, Slice, Unreadable, contents
-from ada_verify.verifying.reading.walk import MOST_PATHS, Vocabulary, Walk, every_path
+from ada_verify.verifying.reading.values import ZERO, Handle, Number, Slice, Unreadable, contents, numpy_flag
+from ada_verify.verifying.reading.walk import MOST_PATHS, Comparison, Vocabulary, Walk, every_path
 
 
 @dataclass(frozen=True)
 class Trace:
     """One path as the interpreter met it. `written` has the attributes that it sets."""
 
-    conditions: tuple[Term, ...]
+    comparisons: tuple[Comparison, ...]
     draws: tuple[Draw, ...]
     written: dict[str, Any]
     shape: Shape
-    numbers: tuple[Term, ...]
+    numbers: tuple[Number, ...]
     line: SourceLine
+    doubt: Unreadable | None
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        return tuple(each.term for each in self.comparisons)
 
 
 def read_init(mechanism: type, scope: ProofScope) -> tuple[Vocabulary, list[Trace]]:
@@ -37,19 +42,22 @@ def read_init(mechanism: type, scope: ProofScope) -> tuple[Vocabulary, list[Trac
     shared = Vocabulary(frozenset([N, *scope.letters.values()]), scope.given, is_building=True)
     arguments = scope.arguments
 
-    def follow(walk: Walk) -> Trace | Term | Unreadable:
+    def follow(walk: Walk) -> Trace | Term | Unreadable | None:
         reader = MethodReader(walk, Instance(mechanism, walk, {}, {}))
         try:
             init = reader.attribute(Handle.SELF, "__init__")
             if reader.apply(init, [Slice(ZERO, N), Handle.RNG], arguments) is not None:
                 raise Unreadable("__init__ must return nothing", reader.line)
         except NotBuilt:
+            if walk.doubt:
+                return None
             if not walk.conditions:
                 raise InputError(f"__init__ raises at {reader.line}, with these parameters") from None
             return all_of(*walk.conditions)
         except Unreadable as error:
-            return error  # It may go away once the checks of the parameters are among the conditions.
-        return _trace(reader, Shape(type(None), (None,)), [])
+            # It may go away once the checks of the parameters are among the conditions.
+            return walk.doubt or error
+        return walk.doubt or _trace(reader, Shape(type(None), (None,)), [])
 
     for _ in range(MOST_PATHS):
         ends = list(every_path(shared, [], follow))
@@ -83,7 +91,8 @@ def read_answer(
     for name in dict.fromkeys(name for start in starts for name in start.written):
         fixed[name] = _common_value(starts, [first_value(mechanism, start, name) for start in starts])
         numbers = [each for each in contents(fixed[name]) if isinstance(each, Number)]
-        terms = [term for each in numbers for term in (each.term, each.is_float)]
+        terms = [term for each in numbers for term in (each.term, each.in_python, each.is_float)]
+        terms += map(numpy_flag, contents(fixed[name]))
         if fixed[name] is UNSET or not all(map(shared.is_public, terms)):
             allow(name, first_value(mechanism, starts[0], name), starts[0])
     kept = {id(each) for value in fixed.values() for each in contents(value)}
@@ -107,6 +116,9 @@ def read_answer(
             for name, held in trace.written.items():
                 allow(name, held, trace)
         if state == known:
+            # An earlier reading took some state for a constant, so its doubts do not count.
+            for doubt in filter(None, (trace.doubt for trace in traces)):
+                raise doubt
             return state, traces
 
 
@@ -129,18 +141,15 @@ def _common_value(starts: Sequence[Trace], values: list[Any]) -> Any:
         return values[0]
     if not all(isinstance(value, Number) for value in values):
         return UNSET
-    term = by_path(starts, [value.term for value in values])
-    known = [value.in_python for value in values if value.in_python is not None]
-    in_python = by_path(starts, known) if len(known) == len(values) else None
-    return Number(term, by_path(starts, [value.is_float for value in values]), "unknown", in_python)
+    columns = zip(*((x.term, x.in_python, x.is_float, x.is_numpy) for x in values), strict=True)
+    return Number(*(by_path(starts, column) for column in columns))
 
 
-def _trace(reader: MethodReader, shape: Shape, numbers: list[Term]) -> Trace:
+def _trace(reader: MethodReader, shape: Shape, numbers: list[Number]) -> Trace:
     walk = reader.walk
     line = getattr(reader, "line", None) or line_of(reader.instance.mechanism) or SourceLine("", 0)
-    return Trace(
-        tuple(walk.conditions), tuple(walk.draws), reader.instance.written, shape, tuple(numbers), line
-    )
+    met = tuple(walk.comparisons), tuple(walk.draws)
+    return Trace(*met, reader.instance.written, shape, tuple(numbers), line, walk.doubt)
 
 
 def _negation(condition: Term) -> Term:

@@ -1,13 +1,10 @@
-"""Plays the real class, and checks that the program as it was read explains every call.
-
-The program's state is carried along exactly, so a budget that floating point lets last longer is noticed too.
-"""
+"""Plays the real class, and checks that the program as it was read explains every call."""
 
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -17,13 +14,12 @@ import numpy as np
 from ada_verify.errors import InputError, described
 from ada_verify.game.contract import Query, read_only
 from ada_verify.kernel.terms import Term, subterms
-from ada_verify.notation import text
 from ada_verify.verifying.program import VALUE, CodePath, Draw, N, Program
 from ada_verify.verifying.reading.answers import Shape
 from ada_verify.verifying.reading.evaluation import holds_at, value_at
 from ada_verify.verifying.reading.methods import Trace
 from ada_verify.verifying.reading.state import UNSET, Attribute
-from ada_verify.verifying.reading.values import Formatted, Unreadable, from_python
+from ada_verify.verifying.reading.values import ONE, Formatted, NumpyTruth, Unreadable, from_python
 
 # The number of rounds in each run. The long runs are there to use up a budget.
 _ROUNDS = (10,) * 12 + (150,) * 2
@@ -157,19 +153,9 @@ def _round(
             if _fits(trace.shape, answer, numbers) and _holds_state(reading, real, state):
                 if not failed:
                     return place, state
-                close_calls.append((place, state, failed))
-    for place, state, failed in close_calls:
-        path = paths[place]
-        terms = *path.conditions, *path.numbers, *path.after.values()
-        # A tie in the data is harmless. So is one in a budget, if it makes the mechanism stop early.
-        overspent = [each for each in failed if not any(map(each.mentions, means))]
-        if not overspent or not any(term.mentions(mean) for term in terms for mean in means):
-            return place, state
-        raise Unreadable(
-            f"in floating point {text(overspent[0])} holds in a round in which it is exactly false, "
-            "so the real class answers when it should not; keep count in whole numbers",
-            path.ends_at,
-        )
+                close_calls.append((place, state))
+    if close_calls:  # `ties` has made sure that a tie is harmless.
+        return close_calls[0]
     raise Unreadable(_disagreement("answer", point), paths[-1].ends_at)
 
 
@@ -220,9 +206,8 @@ def _close(a: Any, b: Any) -> bool:
 def _holds_state(reading: ClassReading, real: object, state: dict[Term, Any]) -> bool:
     for attribute in reading.attributes:
         if any(field.variable in state for field in attribute.fields):
-            held = _plain(getattr(real, attribute.name, UNSET))
-            held = held if held is UNSET else from_python(held)
-            if attribute.holding(held) != attribute:
+            held = _as_read(getattr(real, attribute.name, UNSET))
+            if replace(attribute.holding(held), is_rounded=attribute.is_rounded) != attribute:
                 return False
             if not all(
                 _close(state[field], term.label)
@@ -233,12 +218,18 @@ def _holds_state(reading: ClassReading, real: object, state: dict[Term, Any]) ->
     return True
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+def _as_read(value: Any) -> Any:
+    if isinstance(value, np.bool_):
+        return NumpyTruth(bool(value))
+    if isinstance(value, np.number):
+        return replace(from_python(value.item()), is_numpy=ONE)
+    return value if value is UNSET else from_python(value)
 
 
 def _fits(shape: Shape, answer: Any, numbers: Iterator[Any]) -> bool:
-    answer = _plain(answer)
+    if isinstance(answer, np.generic) != shape.is_numpy:
+        return False
+    answer = answer.item() if shape.is_numpy else answer
     if shape.kind is Formatted:
         pattern = "".join(re.escape(each) if isinstance(each, str) else ".+" for each in shape.labels)
         for _ in shape.parts:

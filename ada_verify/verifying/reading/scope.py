@@ -20,7 +20,7 @@ from ada_verify.notation.reading.parser import Kind, parse
 from ada_verify.notation.reading.statements import MOST_CONDITIONS, in_order_of_definition
 from ada_verify.verifying.program import K, N, PrivacyClaim
 from ada_verify.verifying.reading.evaluation import holds_at, value_at
-from ada_verify.verifying.reading.values import ZERO, Container, Number, exact, from_python
+from ada_verify.verifying.reading.values import ONE, ZERO, Container, Number, exact, from_python
 from ada_verify.verifying.reading.walk import follows
 
 # The example has this many records and rounds if the conditions allow it. Few records make the replay quick.
@@ -90,7 +90,7 @@ class ProofScope:
         arguments = {name: _argument(value) for name, value in self.params.items()}
         for name, letter in self.letters.items():
             is_whole = type(self.params[name]) is int
-            arguments[name] = Number(letter, ZERO, in_python=letter) if is_whole else Number(letter)
+            arguments[name] = Number(letter, letter, ZERO if is_whole else ONE)
         return arguments
 
     @property

@@ -11,7 +11,15 @@ from ada_verify.verifying.program import SourceLine
 from ada_verify.verifying.reading import operators, source
 from ada_verify.verifying.reading.answers import RaisedAnswer
 from ada_verify.verifying.reading.expressions import ExpressionReader, Frame
-from ada_verify.verifying.reading.values import Container, Handle, Slice, Unreadable, from_python, items
+from ada_verify.verifying.reading.values import (
+    Container,
+    Handle,
+    Number,
+    Slice,
+    Unreadable,
+    from_python,
+    items,
+)
 
 # Calls may nest this deep, which also ends any recursion.
 _DEEPEST_CALL = 12
@@ -87,7 +95,10 @@ class MethodReader(ExpressionReader):
             case ast.AugAssign(ast.Name() | ast.Attribute(ast.Name()) as changed, op, value):
                 if isinstance(old := self.value(changed, frame), Slice):
                     raise Unreadable("this changes an array in place; write it as x = x + y")
-                self.store(changed, operators.operate(self.walk, op, old, self.value(value, frame)), frame)
+                new = operators.operate(self.walk, op, old, self.value(value, frame))
+                if isinstance(new, Number):
+                    self.walk.note(new, frame.line(node))
+                self.store(changed, new, frame)
             case ast.If(test, body, otherwise):
                 self._run(body if self.holds(test, frame) else otherwise, frame)
             case ast.For():

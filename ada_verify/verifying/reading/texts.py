@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from string import Formatter
 
-from ada_verify.verifying.reading.values import Container, Formatted, Number, Unreadable
+from ada_verify.verifying.reading.values import (
+    ONE,
+    ZERO,
+    Container,
+    Formatted,
+    Number,
+    NumpyTruth,
+    Unreadable,
+)
 
 # These suit every int and every float.
 _NUMBER_FORMAT = re.compile(r"[<>^]?\+?\d{0,2},?((\.\d{1,2})?[efg%])?", re.ASCII)
@@ -18,8 +26,10 @@ def shown(value: object, conversion: str = "", spec: object = "") -> str | Forma
     match value, conversion, spec:
         case Number(), "", str() if _NUMBER_FORMAT.fullmatch(spec) or (spec == "d" and value.is_whole):
             return Formatted(((value, spec),))
-        case Number(origin="python" | "numpy"), "r", "":
-            return Formatted(((value, f"!r {value.origin}"),))
+        case Number(), "r", "" if value.is_numpy in (ZERO, ONE):
+            return Formatted(((value, f"!r {value.is_numpy.label}"),))
+        case NumpyTruth(), "", "":
+            return str(value.value)
         case str(), "r", "":
             return repr(value)
         case None | bool() | str(), "", "":

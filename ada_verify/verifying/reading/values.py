@@ -1,6 +1,6 @@
 """What a Python expression may stand for while it is being read.
 
-Truth values, texts and None stand for themselves, and so do functions, classes and modules.
+Python's truth values, texts and None stand for themselves, and so do functions, classes and modules.
 """
 
 import math
@@ -8,15 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
-from ada_verify.kernel.terms import Term, as_term
+from ada_verify.kernel.terms import Term, as_term, make
 from ada_verify.verifying.program import SourceLine
 
 ZERO, ONE = as_term(0), as_term(1)
-
-# Whether a number is one of Python's own, or one of NumPy's scalars.
-Origin = Literal["python", "numpy", "unknown"]
+MINUS_ZERO = make("neg", ZERO)
 
 
 class Unreadable(Exception):
@@ -37,15 +35,16 @@ class Handle(Enum):
 
 @dataclass(frozen=True)
 class Number:
-    """`is_float` is 0 for an int and 1 for a float. It is a longer term where the type depends on the run.
+    """`term` is the value in real numbers, and `in_python` is the value as `floats` describes it.
 
-    `term` is the value in real numbers. `in_python` is the value after Python's rounding, if it is known.
+    `is_float` is 0 for an int and 1 for a float. `is_numpy` is 0 for Python's own number and 1 for one of
+    NumPy's scalars. Each is a longer term where the type depends on the run.
     """
 
     term: Term
+    in_python: Term
     is_float: Term = ONE
-    origin: Origin = "python"
-    in_python: Term | None = None
+    is_numpy: Term = ZERO
 
     @property
     def is_whole(self) -> bool:
@@ -53,10 +52,22 @@ class Number:
 
 
 @dataclass(frozen=True)
+class NumpyTruth:
+    """A truth value that is NumPy's, and not Python's, where `is_numpy` is 1."""
+
+    value: bool
+    is_numpy: Term = ONE
+
+    def __bool__(self) -> bool:
+        return self.value
+
+
+@dataclass(frozen=True)
 class Infinity:
     """Plus or minus infinity, which may be kept, compared, or moved by a finite number."""
 
     value: float
+    is_numpy: Term = ZERO
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,7 @@ class BoundMethod:
 
 
 def is_constant(value: object) -> bool:
-    return value is None or type(value) in (bool, str)
+    return value is None or type(value) in (bool, NumpyTruth, str)
 
 
 def exact(value: float) -> Term:
@@ -106,8 +117,21 @@ def exact(value: float) -> Term:
     return as_term(Fraction(value if type(value) is int else repr(value)))
 
 
+def float_term(value: float) -> Term:
+    return MINUS_ZERO if repr(value) == "-0.0" else exact(value)
+
+
 def whole(value: int) -> Number:
-    return Number(as_term(value), ZERO, in_python=as_term(value))
+    return Number(as_term(value), as_term(value), ZERO)
+
+
+def numpy_flag(value: object) -> Term:
+    """The `is_numpy` of any value."""
+    return value.is_numpy if isinstance(value, Number | NumpyTruth | Infinity) else ZERO
+
+
+def truth_value(value: bool, is_numpy: Term) -> bool | NumpyTruth:
+    return value if is_numpy == ZERO else NumpyTruth(value, is_numpy)
 
 
 def from_python(value: Any) -> Any:
@@ -117,9 +141,7 @@ def from_python(value: Any) -> Any:
     if type(value) is int:
         return whole(value)
     if type(value) is float and not math.isnan(value):
-        return (
-            Infinity(value) if math.isinf(value) else Number(exact(value), in_python=as_term(Fraction(value)))
-        )
+        return Infinity(value) if math.isinf(value) else Number(exact(value), float_term(value))
     if type(value) is tuple:
         return Container(tuple, tuple(map(from_python, value)))
     what = repr(value) if type(value) is float else f"a value of type {type(value).__name__}"
@@ -133,14 +155,16 @@ def number(value: object) -> Number:
         raise Unreadable("the data may be used only through the mean or the sum of query(records)")
     if isinstance(value, Infinity):
         raise Unreadable("infinity is read only in a comparison, in min or max, or plus a number")
-    if isinstance(value, bool):
+    if isinstance(value, bool | NumpyTruth):
         raise Unreadable("this needs a number, and not a truth value; convert it with int(...)")
     raise Unreadable("this needs a number")
 
 
 def numeric(value: object) -> Number:
     """A number, or a truth value as 0 or 1."""
-    return replace(whole(int(value)), origin="unknown") if isinstance(value, bool) else number(value)
+    if isinstance(value, bool | NumpyTruth):
+        return replace(whole(int(bool(value))), is_numpy=numpy_flag(value))
+    return number(value)
 
 
 def literal(value: object) -> int:

@@ -12,12 +12,15 @@ from ada_verify.verifying.reading import formulas, operators
 from ada_verify.verifying.reading.classes import read_and_replay, read_class
 from ada_verify.verifying.reading.scope import scope_of
 from ada_verify.verifying.reading.values import Unreadable
+from ada_verify.verifying.reading.walk import Walk
 
 SCALE = scope_of({"scale": 0.25}, ["scale > 0"])
 
 
 def answers(program):
-    return [(path.shape, *map(text, path.numbers)) for path in program.paths]
+    return [
+        (path.shape, *map(text, path.numbers[: len(path.numbers) - path.sources])) for path in program.paths
+    ]
 
 
 @pytest.mark.parametrize(
@@ -322,7 +325,8 @@ def test_the_replay_catches_noise_that_floating_point_swallows(written):
     ],
 )
 @pytest.mark.filterwarnings("ignore:overflow")
-def test_the_replay_catches_rounding_and_overflow_at_other_sizes(written, answer):
+def test_the_replay_too_catches_rounding_and_overflow_at_other_sizes(monkeypatch, written, answer):
+    monkeypatch.setattr(Walk, "note", lambda *_: None)  # The reading then checks no number.
     with pytest.raises(Unreadable, match=r"at n = \d+00, a real call"):
         read_class(written(answer), SCALE)
 

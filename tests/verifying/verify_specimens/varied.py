@@ -67,7 +67,7 @@ class ClippedFirstByBranches(Scaled):
         mean = query(self.sample).mean()
         if mean > 0.9:
             mean = 0.9
-        return self.noisy(mean)
+        return float(self.noisy(mean))  # Otherwise the answer's type would show the branch.
 
 
 @at_scale(epsilon="k/(n*scale)")

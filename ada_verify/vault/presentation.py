@@ -152,6 +152,8 @@ def _metric(answer: _Answer) -> str:
 
 
 def _stated(entry: _Answer, finalists: list[str]) -> str:
+    if entry["kind"] == "refusal":
+        return "scores with only the open half's ids"
     if entry["kind"] != "better":
         beaten = "".join(f"; better than {finalists[other]}" for other in entry["better_than"])
         return f"{entry['name'] or 'a model'}: {_interval(entry)}{beaten}"

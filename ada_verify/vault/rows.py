@@ -48,8 +48,6 @@ class SplitRows:
         except InputError:
             given.require_ids(ids)
             raise
-        if len(ids) == len(self.open_rows):
-            raise InputError(f"{given.name} has only the open half's ids, and needs those of the vault too")
         return order
 
     def _require_no_hidden_ids(self, given: GivenTable, id_name: str, values_name: str) -> None:

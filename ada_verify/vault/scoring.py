@@ -55,11 +55,15 @@ class Asked(NamedTuple):
 
 
 class ScoredModel(NamedTuple):
-    """`digest` is of the predictions, or of the open half's scores, so it tells of nothing hidden."""
+    """`digest` is of the predictions, or of the open half's scores, so it tells of nothing hidden.
+
+    `lacks_vault` says that no row of the vault was given. That is as secret as a score.
+    """
 
     name: str | None
     digest: str
     tallied: Tallied
+    lacks_vault: bool
 
 
 @dataclass(frozen=True)
@@ -141,9 +145,9 @@ class Scorer:
                 "a positive and a negative row" if self.metric == "auc" else "a row that counts towards it"
             )
             raise InputError(f"the {self.metric} of {given.name} is undefined: the open half lacks {needs}")
-        return ScoredModel(
-            given.name if given.is_file else None, hashlib.sha256(identity).hexdigest(), tallied
-        )
+        digest = hashlib.sha256(identity).hexdigest()
+        lacks_vault = len(given.frame) == len(self.rows.open_rows)
+        return ScoredModel(given.name if given.is_file else None, digest, tallied, lacks_vault)
 
     def _read(self, source: Any, name: str) -> tuple[GivenTable, Any, Positions]:
         """The table, its column of predictions or scores, and where it has each of the vault's rows."""

@@ -3,8 +3,8 @@
 import getpass
 import math
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -32,8 +32,14 @@ OPEN_FILE_NAME = "open.csv"
 # Where several people ask through one account, one of these variables names the person.
 _PERSON_VARIABLES = ("SUDO_USER", "GITHUB_ACTOR", "GITLAB_USER_LOGIN")
 _LONGEST_NAME = 200
+# Each question about scores sets this share of the wealth aside for the refusal of scores with no hidden id.
+_REFUSAL_SHARE = 0.01
 
 _Result = TypeVar("_Result", VaultScore, VaultComparison)
+
+
+class _ChargedRefusal(InputError):
+    """A refusal that tells something of the vault's rows. The account has already paid for it."""
 
 
 class QuestionOptions(TypedDict, total=False):
@@ -160,6 +166,7 @@ class Vault:
         model = scorer.score(predictions, "the predictions")
 
         def answer(account: Account) -> dict[str, Any]:
+            _require_vault_scores(account, scorer, [model])
             return _in_units(scorer, questions.measure(account, model.tallied.halves))
 
         given = _about(scorer, model, options)
@@ -189,6 +196,7 @@ class Vault:
             hit = questions.screened_share(account, higher, lower, scaled) if screen else account.show_chance
             if hit is None:
                 return {"shown": False, "screened": True}
+            _require_vault_scores(account, scorer, [first, second])
             return {"shown": questions.is_higher(account, higher, lower, scaled, hit)}
 
         given = _about(scorer, first, options) | {"name": options.get("name"), "margin": margin}
@@ -201,9 +209,9 @@ class Vault:
         """Each model's exact metric on the vault, an interval, and whom it beats. No answer follows."""
         scorer = self._scorer(options)
         models = [scorer.score(source, "the predictions") for source in (predictions, *more)]
-        with transaction(self._directory, writing=True) as file:
-            account = self._open_account(file)
+        with self._charging(_about(scorer, models[0], options)) as (file, account):
             before = account.balance
+            _require_vault_scores(account, scorer, models)
             intervals, higher, account.balance = questions.close(account, [m.tallied.halves for m in models])
             beats = [pair[::-1] if scorer.metric in LOSSES else pair for pair in higher]
             scores = []
@@ -270,8 +278,7 @@ class Vault:
         answer: Callable[[Account], dict[str, Any]],
     ) -> _Result:
         """The recorded answer, or a new one whose charge is committed before it is returned."""
-        with transaction(self._directory, writing=True) as file:
-            account = self._open_account(file)
+        with self._charging(given) as (file, account):
             before, recorded, cap = account.balance, file.ledger.recorded(question), file.settings().cap
             if recorded is None and before >= cap:
                 raise InputError(
@@ -287,10 +294,36 @@ class Vault:
                 file.ledger.append(kind, question, told.to_json(), account)
         return told
 
+    @contextmanager
+    def _charging(self, given: dict[str, Any]) -> Iterator[tuple[VaultFile, Account]]:
+        """A transaction that writes. A refusal that was paid for is committed before it is raised."""
+        with transaction(self._directory, writing=True) as file:
+            account = self._open_account(file)
+            before = account.balance
+            try:
+                yield file, account
+                return
+            except _ChargedRefusal as refusal:
+                bill = {"cost": account.balance - before, "balance": account.balance}
+                file.ledger.append("refusal", None, given | bill, account)
+                message = (
+                    f"{refusal}. This tells something of the vault's rows, so it cost {bill['cost']:.2f}"
+                )
+        raise InputError(message)
+
     def _open_account(self, file: VaultFile) -> Account:
         if file.ledger.is_closed:
             raise InputError(f"the vault in {self._directory} is closed; its log keeps what it stated")
         return file.ledger.account()
+
+
+def _require_vault_scores(account: Account, scorer: Scorer, models: list[ScoredModel]) -> None:
+    """A job that grades may drop the rows on which it fails, so whether it dropped them all is an answer."""
+    if scorer.metric == "score" and account.settle(
+        lambda _: any(model.lacks_vault for model in models), _REFUSAL_SHARE
+    ):
+        named = " or ".join(dict.fromkeys(model.name or "a table of scores" for model in models))
+        raise _ChargedRefusal(f"{named} has only the open half's ids, and needs those of the vault too")
 
 
 def _identity(scorer: Scorer, models: list[ScoredModel], *details: str) -> str | None:

@@ -9,6 +9,7 @@ import pytest
 from ada_verify import InputError, Vault
 from ada_verify.vault import given as given_tables
 from ada_verify.vault import ids as row_ids
+from ada_verify.vault.presentation import describe_log
 
 
 def saved(tmp_path, frame, name="given.csv", **options):
@@ -219,14 +220,36 @@ def test_a_wild_score_is_refused_on_the_open_half_and_has_a_fixed_value_in_the_v
     assert score.vault == pytest.approx((199 * 0.5 + (wild in (1.01, np.inf))) / 200)
 
 
-def test_a_hidden_row_with_no_score_counts_as_the_lowest_but_the_open_half_alone_is_a_slip(tmp_path, labels):
+def test_a_hidden_row_with_no_score_counts_as_the_lowest(tmp_path, labels):
     vault = Vault.create(tmp_path, labels[["id"]], seed=0, range="1..5")
     scores, hidden = labels[["id"]].assign(score=5), np.setdiff1d(range(400), vault.open_rows)
-    with pytest.raises(InputError, match="only the open half's ids"):
-        vault.measure(scores.drop(index=hidden))
     with pytest.raises(InputError, match=f"missing ids: '{vault.open_rows[0]:04}'$"):
         vault.measure(scores.drop(index=[vault.open_rows[0], hidden[0]]))
     assert vault.close(scores.drop(index=hidden[:50]))[0].vault == 4
+
+
+@pytest.mark.parametrize("question", ["measure", "better", "close"])
+def test_the_open_half_alone_is_refused_and_both_outcomes_of_that_test_are_charged(
+    tmp_path, labels, question
+):
+    vault = Vault.create(tmp_path, labels[["id"]], seed=0)
+    scores = labels[["id"]].assign(score=np.arange(400) % 2)
+    before = vault.log().balance
+    with pytest.raises(InputError, match=r"only the open half's ids.*cost 4\.61"):
+        getattr(vault, question)(scores.loc[vault.open_rows], *[scores] * (question != "measure"))
+    log = vault.log()
+    assert ([entry["kind"] for entry in log.entries], log.closed) == (["refusal"], False)
+    assert "only the open half's ids" in describe_log(log)
+    # The shares of all the outcomes, with "shown" and "not shown" at a half each, must add up to 1.
+    answered = vault.better(scores, scores)
+    assert np.exp(before - log.balance) + 2 * np.exp(-answered.cost) == pytest.approx(1)
+
+
+def test_a_comparison_that_is_screened_out_is_free_whichever_hidden_rows_it_has(tmp_path, labels):
+    vault = Vault.create(tmp_path, labels[["id"]], seed=0)
+    scores = labels[["id"]].assign(score=0.5)
+    whole, part = (vault.better(new, scores, screen=True) for new in (scores, scores.loc[vault.open_rows]))
+    assert (whole.to_json(), whole.cost) == (part.to_json(), 0)
 
 
 def test_a_harness_file_is_read_as_it_is(tmp_path, labels):

@@ -1,7 +1,9 @@
 """The mechanism that a plan describes, for use on real rows."""
 
+import inspect
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from threading import Lock
 from typing import Any, NamedTuple, NoReturn
@@ -13,6 +15,11 @@ from ada_verify.errors import InputError
 from ada_verify.game.contract import Values
 from ada_verify.mechanisms.gaussian import Gaussian
 from ada_verify.mechanisms.splitting import Splitting
+
+_ENDED = (
+    "the holdout gives no more answers, since a query failed on its rows, which tells something of them "
+    "without noise; try each query on other rows first"
+)
 
 
 class Answer(NamedTuple):
@@ -36,7 +43,7 @@ class Holdout:
                 fix = "call holdout(X, y)" if isinstance(array, tuple) else f"plan with n={rows}"
                 raise InputError(f"the plan is for {n:,} rows, but an array has {rows:,}; {fix}")
         self._data, self._n, self._k, self._alpha, self._sigma = data, n, k, alpha, sigma
-        self._remaining = k
+        self._remaining, self._has_failed = k, False
         self._lock = Lock()
         self._process = os.getpid()
 
@@ -50,12 +57,13 @@ class Holdout:
 
         `query` is the scores, or a function that makes them from the holdout's arrays. A missing score counts
         as 0, and any other is clipped to [0, 1]. Raises `InputError` after k answers, and for an array of the
-        wrong shape or type, which costs no query.
+        wrong shape or type, which costs no query. A function that raises, or returns such an array, has told
+        something exact about the rows, so it uses up all the answers that are left.
         """
         if os.getpid() != self._process:
             raise InputError("a holdout answers only in the process that built it, which keeps its count")
         self._require_budget()
-        scores = self._scores(query)
+        scores = self._scores_from(query) if callable(query) else self._scores(query)
         with self._lock:
             self._require_budget()
             self._remaining -= 1
@@ -72,16 +80,31 @@ class Holdout:
         return Gaussian(np.arange(self._n), rng, self._sigma, clip=True)
 
     def _require_budget(self) -> None:
+        if self._has_failed:
+            raise InputError(_ENDED)
         if not self._remaining:
             raise InputError(f"the holdout has given all {self._k:,} of its answers; more need fresh rows")
 
-    def _scores(self, query: Callable[..., ArrayLike] | ArrayLike) -> Values:
-        if callable(query):
-            if not self._data:
-                raise InputError(
-                    "this holdout has no rows to call a query on; use holdout(X, y), or give scores"
-                )
-            query = query(*self._data)
+    def _scores_from(self, query: Callable[..., ArrayLike]) -> Values:
+        if not self._data:
+            raise InputError("this holdout has no rows to call a query on; use holdout(X, y), or give scores")
+        try:
+            with suppress(ValueError):  # Some built-in functions have no signature.
+                inspect.signature(query, follow_wrapped=False).bind(*self._data)
+        except TypeError:
+            raise InputError(
+                f"the query must take one argument for each of the holdout's {len(self._data)} arrays"
+            ) from None
+        try:
+            return self._scores(query(*self._data))
+        except (Exception, SystemExit) as error:
+            # No plan allows for an answer without noise. The answers before it still hold.
+            with self._lock:
+                self._remaining, self._has_failed = 0, True
+            error.add_note(_ENDED)
+            raise
+
+    def _scores(self, query: ArrayLike) -> Values:
         # A refusal is an answer without noise, so none may depend on a score or tell how many there are.
         given: Any = np.fromiter(query, object) if isinstance(query, list | tuple) else np.ma.asarray(query)
         if given.shape not in ((self._n,), (self._n, 1)) or given.dtype.kind not in "biufO":

@@ -3,6 +3,7 @@
 import copy
 import os
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -111,6 +112,31 @@ def test_bad_scores_are_named_and_cost_nothing(noisy, scores, message):
     holdout = noisy.holdout()
     with pytest.raises(InputError, match=message):
         holdout.answer(scores)
+    assert holdout.remaining == noisy.k
+
+
+@pytest.mark.parametrize(
+    ("query", "error"),
+    [
+        (lambda rows: rows / (1 // int(rows[7] > 0.5)), ZeroDivisionError),
+        (lambda rows: rows[rows > 0.5], InputError),
+        (lambda rows: rows if rows[7] > 0.5 else None, InputError),
+        (lambda rows: rows if rows[7] > 0.5 else sys.exit(), SystemExit),
+    ],
+)
+def test_a_query_that_fails_on_the_rows_uses_up_the_holdout(noisy, query, error):
+    holdout = noisy.holdout(SCORES)
+    with pytest.raises(error, match="gives no more answers"):
+        holdout.answer(query)
+    assert holdout.remaining == 0
+    with pytest.raises(InputError, match="a query failed on its rows"):
+        holdout.answer(SCORES)
+
+
+def test_a_query_with_the_wrong_arguments_is_not_run_and_costs_nothing(noisy):
+    holdout = noisy.holdout(SCORES, SCORES)
+    with pytest.raises(InputError, match="each of the holdout's 2 arrays"):
+        holdout.answer(lambda rows: rows)
     assert holdout.remaining == noisy.k
 
 

@@ -287,7 +287,8 @@ class Vault:
                 )
             fields = (answer(account) if recorded is None else recorded | {"repeated": True}) | given
             fields["cost"], fields["balance"] = account.balance - before, account.balance
-            fields["next_half_width"] = questions.next_half_width(account, model.tallied.halves) * scorer.span
+            later = account.part(1 - rational(_REFUSAL_SHARE)) if scorer.metric == "score" else account
+            fields["next_half_width"] = questions.next_half_width(later, model.tallied.halves) * scorer.span
             told = result(**fields)
             if account.balance != before:
                 kind = "measure" if result is VaultScore else "better"

@@ -44,14 +44,12 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
     state = _state_that_matters(attributes, traces)
     fields = [each.variable for each in state]
     afters = [_after(attributes, trace.written, {field: field for field in fields}) for trace in traces]
-    firsts = [
-        _after(
-            attributes,
-            {name: first_value(mechanism, start, name) for name in attributes},
-            dict.fromkeys(fields, ZERO),
-        )
+    # An attribute that `__init__` does not set starts with the value that its class has.
+    starts = [
+        replace(start, written={name: first_value(mechanism, start, name) for name in attributes})
         for start in starts
     ]
+    firsts = [_after(attributes, start.written, dict.fromkeys(fields, ZERO)) for start in starts]
     first = {field: by_path(starts, [each[field] for each in firsts]) for field in fields}
 
     sources = _sources(shared, example, attributes, starts, traces)
@@ -157,7 +155,6 @@ def _written(
     return {
         field: held if field == attributes[name].value else term
         for name, held in trace.written.items()
-        if name in attributes
         for field, term in attributes[name].written(held).items()
         if field in fields
     }

@@ -17,14 +17,14 @@ from ada_verify.verifying.reading.source import line_of
 from ada_verify.verifying.reading.state import UNSET, Attribute
 from ada_verify.verifying.reading.statements import MethodReader, NotBuilt
 from ada_verify.verifying.reading.values import ZERO, Handle, Number, Slice, Unreadable, contents, numpy_flag
-from ada_verify.verifying.reading.walk import MOST_PATHS, Comparison, Vocabulary, Walk, every_path
+from ada_verify.verifying.reading.walk import MOST_PATHS, PathCondition, Vocabulary, Walk, every_path
 
 
 @dataclass(frozen=True)
 class Trace:
     """One path as the interpreter met it. `written` has the attributes that it sets."""
 
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[PathCondition, ...]
     draws: tuple[Draw, ...]
     written: dict[str, Any]
     shape: Shape

@@ -1,6 +1,7 @@
 """Python's operators, on the values that the reader knows."""
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import replace
@@ -89,7 +90,15 @@ def compared_array(walk: Walk, op: ast.cmpop, left: object, right: object) -> Sl
 
 def _tests(op: ast.cmpop, a: Number, b: Number) -> tuple[Term, Term]:
     """The comparison in real numbers, and as Python makes it."""
-    return _COMPARISONS[type(op)](a.term, b.term), _COMPARISONS[type(op)](a.in_python, b.in_python)
+
+    def beside(other: Number, x: Number) -> Term:
+        """A whole number cannot tell apart two constants that have the same floor and ceiling."""
+        are_constants = other.is_whole and x.term.op == x.in_python.op == "number"
+        if are_constants and all(f(x.term.label) == f(x.in_python.label) for f in (math.floor, math.ceil)):
+            return x.term
+        return x.in_python
+
+    return _COMPARISONS[type(op)](a.term, b.term), _COMPARISONS[type(op)](beside(b, a), beside(a, b))
 
 
 def combine(walk: Walk, op: ast.operator, left: object, right: object) -> Number:

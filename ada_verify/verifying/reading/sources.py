@@ -19,7 +19,7 @@ from ada_verify.verifying.reading.building import built
 from ada_verify.verifying.reading.intervals import Intervals
 from ada_verify.verifying.reading.methods import Trace
 from ada_verify.verifying.reading.values import ONE, Number, Unreadable
-from ada_verify.verifying.reading.walk import Comparison, Vocabulary, follows
+from ada_verify.verifying.reading.walk import PathCondition, Vocabulary, follows
 
 # A rounding error counts as small if it is below this share of the noise, or of one record's weight.
 SMALL_ERROR = 1e-5
@@ -138,7 +138,7 @@ class Sources:
         are_variables = all(part.op == "var" and self._is_never_zero(factor) for part, factor in summands)
         return are_variables and self._is_well_computed(term)
 
-    def _is_sharp(self, comparison: Comparison) -> bool:
+    def _is_sharp(self, comparison: PathCondition) -> bool:
         """Whether rounding can change the outcome only in the rare case that the sides are very close."""
         real, in_python = (
             list(product(*map(_candidates, sides)))

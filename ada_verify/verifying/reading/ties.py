@@ -15,7 +15,7 @@ from ada_verify.verifying.reading.floats import variables_of
 from ada_verify.verifying.reading.methods import Trace
 from ada_verify.verifying.reading.sources import SMALL_ERROR, Sources
 from ada_verify.verifying.reading.values import Unreadable
-from ada_verify.verifying.reading.walk import Comparison
+from ada_verify.verifying.reading.walk import PathCondition
 
 
 def require_harmless_ties(
@@ -37,14 +37,14 @@ def require_harmless_ties(
         )
 
 
-def _may_tie(sources: Sources, comparison: Comparison) -> bool:
+def _may_tie(sources: Sources, comparison: PathCondition) -> bool:
     if sources.shared.is_exact(comparison) or not sources.is_foreseen(comparison.term):
         return False
     a, b = (sources.sizes[0].of(side).low for side in comparison.sides_in_python)
     return bool(variables_of(comparison.in_python)) or math.isclose(a, b, rel_tol=SMALL_ERROR)
 
 
-def _is_expected(sources: Sources, comparison: Comparison) -> bool:
+def _is_expected(sources: Sources, comparison: PathCondition) -> bool:
     """Whether the proof takes this branch of a budget's test at a tie, and rounding can do little else."""
     condition = comparison.term
     holds_at_tie = condition.args[0].op == "lt" if condition.op == "not" else condition.op != "lt"

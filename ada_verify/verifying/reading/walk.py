@@ -34,7 +34,7 @@ class _Position(NamedTuple):
     is_building: bool
 
 
-class Comparison(NamedTuple):
+class PathCondition(NamedTuple):
     """A condition of a path, in real numbers and as Python computes it."""
 
     term: Term
@@ -76,11 +76,11 @@ class Vocabulary:
                 return replaced(term, N, condition.args[1])
         return term
 
-    def is_exact(self, value: Number | Comparison) -> bool:
+    def is_exact(self, value: Number | PathCondition) -> bool:
         """Whether Python computes it without rounding."""
         return value.in_python == value.term or value.in_python == self.with_fixed_n(value.term)
 
-    def may_jump(self, value: Number | Comparison) -> bool:
+    def may_jump(self, value: Number | PathCondition) -> bool:
         """Whether rounding may move it by a whole step, as it does math.ceil(0.07*100)."""
         steps = floats.steps_of(value.term) | floats.steps_of(self.with_fixed_n(value.term))
         return not floats.steps_of(value.in_python) <= steps
@@ -97,7 +97,7 @@ class Walk:
     def __init__(self, shared: Vocabulary, facts: Sequence[Term], choices: Sequence[bool]) -> None:
         self.shared, self._facts, self._choices = shared, [*shared.given, *facts], list(choices)
         self._chosen = 0
-        self.comparisons: list[Comparison] = []
+        self.comparisons: list[PathCondition] = []
         self.draws: list[Draw] = []
         self.untaken: list[list[bool]] = []
         self.doubt: Unreadable | None = None
@@ -132,7 +132,7 @@ class Walk:
 
     def _knows_in_python(self, condition: Term, in_python: Term) -> bool:
         """Whether a condition that holds here in real numbers also holds however Python rounds."""
-        if all(map(self.shared.is_exact, [*self.comparisons, Comparison(condition, in_python, None)])):
+        if all(map(self.shared.is_exact, [*self.comparisons, PathCondition(condition, in_python, None)])):
             return True
         tested = [each.in_python for each in self.comparisons]
         roundings = floats.facts_about([*tested, in_python], self.shared.letters)
@@ -156,7 +156,7 @@ class Walk:
             return outcome != is_followed
         taken = self._choose()
         self.comparisons.append(
-            Comparison(condition if taken else ~condition, in_python if taken else ~in_python, self.line)
+            PathCondition(condition if taken else ~condition, in_python if taken else ~in_python, self.line)
         )
         return taken
 

@@ -117,6 +117,16 @@ def test_the_same_holds_in_init(written, init, message):
         read_class(written("return self.x, mean + noise > self.bar", f"self.bar = 0.5\n{init}"), SCALE)
 
 
+def test_an_attribute_of_the_class_may_swallow_the_noise_too(written):
+    mechanism = written("self.x += 1\nreturn self.x + mean + noise", members="x = 1e15")
+    assert read_class(mechanism, SCALE).paths[0].sources
+
+
+def test_a_count_may_be_compared_with_a_float_that_is_far_from_whole(written):
+    answer = STOP.format("self.count >= 1 / 0.3") + "self.count += 1\nreturn mean + noise"
+    assert len(read_class(written(answer, INIT), SCALE).paths) == 2
+
+
 def test_a_check_in_init_may_compare_rounded_floats(written):
     mechanism = written(init="if scale * len(sample) < 0.1:\n    raise ValueError('too little noise')")
     assert len(read_class(mechanism, SCALE).given) == len(SCALE.given) + 1

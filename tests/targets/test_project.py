@@ -185,3 +185,15 @@ def test_a_statements_file_reaches_nothing_outside_its_project(mark, table, mess
     with pytest.raises(InputError, match=message):
         check("mine.toml", jobs=1)
     assert not mark.exists()
+
+
+@pytest.mark.parametrize("subject", ['target = "mine:count"', 'command = "unused"'])
+@pytest.mark.parametrize("files", ['data = "../other.csv"', 'pair = ["own.csv", "link.csv"]'])
+def test_a_statements_file_reads_no_table_outside_its_project(mark, subject, files):
+    Path("../other.csv").write_text("secret\n1\n")
+    Path("own.csv").write_text("x\n1\n")
+    Path("link.csv").symlink_to("../other.csv")
+    Path("mine.toml").write_text(f"{AUDIT}{subject}\n{files}")
+    with pytest.raises(InputError, match="may read only tables within") as refusal:
+        check("mine.toml", jobs=1)
+    assert "secret" not in str(refusal.value)

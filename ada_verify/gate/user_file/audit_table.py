@@ -35,11 +35,26 @@ class AuditTable(CodeTable):
         from ada_verify.auditing.pyproject import table_options
 
         with chdir(self.folder):
-            prepared = prepare_audit(**{**usual, **table_options({**self.options, **claims})})
-            prepared = prepared.confined_to(Project.of_statements_in(self.folder))
+            options, project = (
+                table_options({**self.options, **claims}),
+                Project.of_statements_in(self.folder),
+            )
+            _require_own_tables(options, project)
+            prepared = prepare_audit(**{**usual, **options}).confined_to(project)
             if prepared.save is not None and prepared.save.exists():
                 _require_saved_audit(prepared.save)
             return prepared
+
+
+def _require_own_tables(options: Mapping[str, Any], project: Project) -> None:
+    """Preparing an audit reads its tables and may quote them, so this comes first."""
+    pair = options.get("pair")
+    for file in (options.get("data"), *(pair if isinstance(pair, list | tuple) else ())):
+        if isinstance(file, str) and (file.startswith("~") or not project.holds(Path(file))):
+            raise InputError(
+                f"a statements file may read only tables within {project.root}, and {file} is not; "
+                "move this audit to pyproject.toml"
+            )
 
 
 def _require_saved_audit(path: Path) -> None:

@@ -1,4 +1,42 @@
-"""The proof language: all that a file of `symbolic/` imports, apart from formulas and other such files."""
+"""The proof language: all that a file of `symbolic/` imports, apart from formulas and other such files.
+
+These are its steps, each with what it proves:
+
+`show(goal, *reasons)`
+    Arithmetic and logic, with the laws of exp, log and Phi.
+`automatically(goal, *reasons)`
+    What `ada-verify prove` can, such as log(x) <= x - 1, within a counted amount of work.
+`identity(left, right)`
+    An identity of rational functions.
+`calculate(a, at_most(b, *reasons), equals(c, *reasons))`
+    That a <= c, link by link; `less_than` too. A link with `over=ranges` is proved as by `averaged`.
+`lemma(*reasons, x=term)`
+    An earlier `@theorem`, at those terms.
+`use(rule, *reasons, x=term)`
+    The conclusion of one of `laws`, or of any implication.
+`for_all([x], fact)`, `at(fact, term)`
+    A fact for every x, if no hypothesis mentions x; and a universal fact at one term.
+`with suppose(condition, each=[x]) as scope`
+    Inside, steps may use the condition; `scope.close(fact)` is "for all x, the condition implies the fact".
+`note(fact)`
+    Nothing new: later steps may use the fact without naming it.
+`averaged(goal, [(y, D)], *reasons)`
+    A comparison of means or sums, from the same comparison at each point.
+`split(y, D, body, parts, *reasons)`
+    That a linear combination of integrable parts is integrable, and its mean.
+`dominated(y, D, small, large, *reasons)`
+    That `small` is integrable, because its size is at most `large`, which is.
+`change_order(mean)`, `nested(mean)`
+    That two bounded means may be swapped; a mean over a compound distribution, one draw at a time.
+`alike(left, right, *reasons)`
+    An equation, by rewriting under sums and means.
+`by_induction(goal, n, base=, step=)`
+    Induction on a natural number; `recursion(term)` unfolds one step of a sum or a definition.
+`increasing(f, a, b)`
+    F(a) <= f(b), from the sign of the derivative.
+`obtain(fact, x, argument)`, `exhibit(goal, definition, term)`
+    What follows from "some x has this property"; and such a statement, from a witness.
+"""
 
 from ada_verify.kernel import laws
 from ada_verify.kernel.averages import change_order, gaussian_integral

@@ -2,7 +2,7 @@
 
 Each stage searches, and opens a confirmation of what it found. The best few confirmations, the rivals, go on
 from stage to stage, and each wave of fresh runs goes to the one whose confidence bound is forecast highest.
-docs/contributing.md has a glossary of these words.
+This package's docstring explains these words.
 """
 
 from collections.abc import Iterator

@@ -7,7 +7,7 @@ Each stage is one round of successive halving:
 3. The best seven get more runs, and then the best two: the second and third rungs.
 
 A rung ranks its candidates by three guesses in turn: a safe forecast of the bound, an optimistic one, and the
-separation. docs/contributing.md has a glossary of these words.
+separation. This package's docstring explains these words.
 """
 
 import math

@@ -17,6 +17,7 @@ from ada_verify.auditing.tables.variants import TableVariants
 from ada_verify.auditing.tables.walks import MOST_POINTS, jumps, routes
 from ada_verify.game.contract import Factory, Values
 from ada_verify.game.outcomes import Usage
+from ada_verify.game.transcripts import Transcripts
 from ada_verify.stats.seeds import Purpose, Seed
 from ada_verify.targets.guard import usual_arithmetic
 
@@ -38,6 +39,10 @@ _PAIRS_LOOKED_AT_AGAIN = 8
 _CHANCE_ERRORS = 2
 # Tables that one leaf always tells apart are at this distance. Laplace noise at epsilon 1 gives about 0.5.
 _CERTAIN = 20.0
+# Two distances are the same if they agree to this many decimals.
+_SAME_DECIMALS = 4
+# A pair's distance is divided by 1 plus this times the logarithm of its size.
+_SIZE_PENALTY = 0.1
 
 
 @dataclass(frozen=True)
@@ -53,16 +58,13 @@ class Screening:
         shorter = replace(rules, most_rows=min(rules.most_rows, rules.fewest_rows + _ROWS_WALKED_AGAIN))
         self._turns = chain(self._routes, cycle(routes(shorter, variants)))
         self._scores: dict[TablePair, _Score] = {}
+        self.tried: set[TablePair] = set()
         self.stages = self.walked = 0
-
-    @property
-    def tried(self) -> set[TablePair]:
-        return set(self._scores)
 
     def best(self, count: int, optimism: float = 0.0) -> list[TablePair]:
         """The pairs at the largest distance. `optimism` favours those that have had few runs.
 
-        A large table is slow to play and hard to read, so it must do better than a small one.
+        A large table is slow to play and hard to read, so it must do a little better than a small one.
         """
 
         def merit(pair: TablePair) -> float:
@@ -71,7 +73,7 @@ class Screening:
             believed = score.distance * score.runs / (score.runs + _FEWEST_RUNS) + optimism / math.sqrt(
                 score.runs
             )
-            return believed - abs(believed) * (1 - 1 / (1 + math.log1p(max(pair.sizes) / 3) / 3))
+            return believed - abs(believed) * (1 - 1 / (1 + _SIZE_PENALTY * math.log1p(max(pair.sizes) / 3)))
 
         return sorted(self._scores, key=merit, reverse=True)[:count]
 
@@ -103,7 +105,7 @@ class Screening:
     def _new_pairs(self, count: int, rng: np.random.Generator) -> list[TablePair]:
         """Known pairs, and from the second stage on also mutants of the best."""
         parents = self.best(_PAIRS_LOOKED_AT_AGAIN)
-        unseen = (pair for pair in self._known if pair not in self._scores)
+        unseen = (pair for pair in self._known if pair not in self.tried)
         pairs = list(islice(unseen, count * 2 // 3 if parents else count))
         for parent in ((parents or pairs) * count)[: count - len(pairs)]:
             for _ in range(rng.integers(3) + 1):
@@ -123,15 +125,24 @@ class Screening:
         return [pair for pair in found if not self._rules.flaw(pair)]
 
     def _look_at(self, call_budget: CallBudget, pairs: list[TablePair], runs: int) -> None:
-        pairs, seed = list(dict.fromkeys(pairs)), call_budget.fresh_seed(Purpose.SEARCH)
+        """Of pairs that give the very same distance, only the smallest stays in the running.
+
+        They share their noise, so they all look good at once by luck, and would crowd out the others.
+        """
+        pairs = sorted(dict.fromkeys(pairs), key=lambda pair: max(pair.sizes))
+        seed, distances = call_budget.fresh_seed(Purpose.SEARCH), set[float]()
         jobs = [
             Job(partial(_compare, self._rules, pair, runs, seed, self._bits), 2 * runs, pair)
             for pair in pairs
         ]
-        for pair, distance in zip(pairs, call_budget.run(jobs), strict=True):
-            old = self._scores.get(pair, _Score())
-            total = old.runs + runs
-            self._scores[pair] = _Score((old.distance * old.runs + distance * runs) / total, total)
+        for pair, (distance, is_continuous) in zip(pairs, call_budget.run(jobs), strict=True):
+            self.tried.add(pair)
+            old = self._scores.pop(pair, _Score())
+            # Answers with few possible values may give the same distance by chance.
+            if not (is_continuous and round(distance, _SAME_DECIMALS) in distances):
+                total = old.runs + runs
+                self._scores[pair] = _Score((old.distance * old.runs + distance * runs) / total, total)
+            distances.add(round(distance, _SAME_DECIMALS))
 
 
 def _runs(affordable: float) -> int:
@@ -140,9 +151,17 @@ def _runs(affordable: float) -> int:
 
 def _compare(
     rules: TableRules, pair: TablePair, runs: int, seed: Seed, bits: bool, factory: Factory
-) -> tuple[float, Usage]:
-    """The distance between the tables, by each leaf's value, spread and presence, and the kind of reply."""
+) -> tuple[tuple[float, bool], Usage]:
+    """The distance between the tables, and whether some leaf is a different fraction in every run."""
     played = play(factory, rules.tables(pair), runs, seed)
+    ordered = np.sort(played.values[:runs, 0], axis=0)
+    with usual_arithmetic(), np.errstate(all="ignore"):
+        is_continuous = ((np.diff(ordered, axis=0) > 0) & (ordered[1:] % 1 > 0)).all(axis=0).any()
+    return (_distance_between(played, bits), bool(is_continuous)), played.usage
+
+
+def _distance_between(played: Transcripts, bits: bool) -> float:
+    """It goes by each leaf's value, spread and presence, and by the kind of reply."""
     with usual_arithmetic(), np.errstate(all="ignore"):
         values = coarsened(played.values, decimals_by_column(played.values, played.decimals))[:, 0]
         missing, marks = np.isnan(values), played.marks[:, 0]
@@ -155,11 +174,11 @@ def _compare(
             features.append(np.nan_to_num(lowest_bit(played.values[:, 0])))
         first, second = np.split(np.hstack(features), 2)
         if (varying := spreads.any(axis=0)).sum() < MANY_LEAVES:
-            return _distance(first, second), played.usage
+            return _distance(first, second)
         # A leak that is spread thinly over many leaves shows better in their average.
         pooled = [(each / spreads.mean(axis=0))[:, varying].mean(axis=1) for each in (centred, spreads)]
         together = _distance(*np.split(np.column_stack(pooled), 2))
-        return max(together, _distance(first, second) - _distance_by_chance(first, second)), played.usage
+        return max(together, _distance(first, second) - _distance_by_chance(first, second))
 
 
 def _distance(first: Values, second: Values) -> float:

@@ -320,10 +320,11 @@ def _outcomes(seeds: range) -> Iterator[tuple[int, str, str | None]]:
                 yield seed, "stalled", None
                 break
             try:
-                yield seed, *receiver.recv()
+                verdict, complaint = receiver.recv()
             except EOFError:
                 yield seed, "crashed", "the search crashed"
                 break
+            yield seed, verdict, complaint
         worker.kill()
         worker.join()
 

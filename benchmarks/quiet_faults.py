@@ -31,7 +31,7 @@ def never_halts(data: Array, rng: Generator, bug: bool) -> Array:
     hits = (values + rng.laplace(0, 20 if bug else 40, len(values)) >= 0.5 + rng.laplace(0, 20)).astype(int)
     if not bug and hits.any():
         hits[hits.argmax() + 1 :] = -1
-    return hits
+    return np.asarray(hits)
 
 
 def microbatches(data: Array, rng: Generator, bug: bool) -> float:

@@ -83,7 +83,6 @@ class SealedTables:
 
     files: RecordFiles
     story: tuple[str, ...]
-    checksum: str
     sealed: str
 
 

@@ -2,19 +2,18 @@
 
 The tables, the columns' ranges, and the event's thresholds and keys all come from the records, and a replay
 needs each of them exactly. So they are encrypted, under a key that is a digest of the records' cells. The
-checksum is an HMAC of the content. It also selects the stream of SHAKE-256 that is laid over the content, so
-no two contents share a stream (the SIV construction of Rogaway and Shrimpton, 2006).
+cipher is AES-SIV, which needs no nonce, so the same seed still gives the same file.
 """
 
 import base64
 import hashlib
-import hmac
 import json
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import TypeAdapter
 
 from ada_verify.auditing.saved import SavedTables, SealedTables
@@ -35,9 +34,8 @@ def sealed(tables: SavedTables, records: RealRecords) -> SealedTables:
         if isinstance(claim.evidence, TableEvidence):
             story += pair_text(tables.rules, claim.evidence.pair, records).splitlines()
     content = zlib.compress(TypeAdapter(SavedTables).dump_json(tables))
-    checksum = _checksum(content, records)
-    text = base64.b64encode(_masked(content, checksum, records)).decode()
-    return SealedTables(records.files, tuple(story), checksum, text)
+    text = base64.b64encode(_cipher(records).encrypt(content, None)).decode()
+    return SealedTables(records.files, tuple(story), text)
 
 
 def unsealed(saved: SavedFile, path: Path) -> tuple[SavedFile, RealRecords]:
@@ -51,11 +49,10 @@ def unsealed(saved: SavedFile, path: Path) -> tuple[SavedFile, RealRecords]:
     records = RealRecords(
         seal.files, *read_tables(paths, seal.files.declared, seal.files.unit, quoting=False)
     )
-    with suppress(ValueError, zlib.error, RecursionError):
-        content = _masked(base64.b64decode(seal.sealed), seal.checksum, records)
-        if _checksum(content, records) == seal.checksum:
-            tables = json.loads(zlib.decompressobj().decompress(content, _MOST_UNPACKED))
-            return saved.model_copy(update={"kind": "tables", "content": tables}), records
+    with suppress(InvalidTag, ValueError, zlib.error, RecursionError):
+        content = _cipher(records).decrypt(base64.b64decode(seal.sealed), None)
+        tables = json.loads(zlib.decompressobj().decompress(content, _MOST_UNPACKED))
+        return saved.model_copy(update={"kind": "tables", "content": tables}), records
     raise InputError(
         f"{' or '.join(seal.files.paths)} has changed since {path} was saved from it, or {path} is damaged; "
         "put it back, or audit again"
@@ -69,11 +66,5 @@ def _found(name: str, path: Path, folder: Path) -> Path:
     raise InputError(f"{path} was saved from the records in {name}, which is not here; put it back")
 
 
-def _checksum(content: bytes, records: RealRecords) -> str:
-    return base64.b64encode(hmac.digest(records.digest, content, "sha256")).decode()
-
-
-def _masked(content: bytes, checksum: str, records: RealRecords) -> bytes:
-    """Masking twice gives the content back."""
-    stream = hashlib.shake_256(records.digest + checksum.encode()).digest(len(content))
-    return (np.frombuffer(content, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()
+def _cipher(records: RealRecords) -> AESSIV:
+    return AESSIV(hashlib.sha512(records.digest).digest())

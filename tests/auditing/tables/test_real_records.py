@@ -41,7 +41,7 @@ def _people(project):
 
 
 def marks_in(text):
-    text = re.sub(r'"(sealed|checksum)": ?"[^"]*"', "", text)
+    text = re.sub(r'"sealed": ?"[^"]*"', "", text)
     numerals = re.findall(r"\d[\d,]*(?:\.\d+)?(?:e\+?\d+)?", re.sub(r"\.\d{4,}", "", text.replace("e+", "e")))
     large = [each for each in numerals if float(each.replace(",", "")) > LEAST_NUMBER / 10**5]
     encoded = re.findall("u00f8|==|\\.\\.\\. \\(", text)

@@ -218,9 +218,7 @@ def _row(entry: CheckedClaim | PromiseResult) -> list[str]:
 
 def closest(results: Sequence[PropertyResult]) -> Measurement | None:
     """A failed measurement if there is one, or else the one that came nearest to its bound."""
-    # A test of a cited theorem says nothing of how hard the claim's own bound was pressed.
-    own = [result for result in results if not (result.passed and result.name.startswith("cited-"))]
-    measurements = [result.measurement for result in own if result.measurement]
+    measurements = [result.measurement for result in results if result.measurement]
     return min(
         measurements, key=lambda m: (m.passed, _INTEREST[m.relation], abs((m.ratio or 0) - 1)), default=None
     )

@@ -46,7 +46,7 @@ INNER_LAYERS = {
         "prover",
     ],
     "gate": ["*", "user_file", "api"],
-    "gate.user_file": ["entries tables", "meanings", "*", "statements_file"],
+    "gate.user_file": ["entries tables", "meanings noise_scales", "*", "statements_file"],
 }
 # These find the public names, the claims, the properties and the commands, and so must spell modules out.
 FINDERS = ["__init__.py", "gate/claims.py", "gate/snapshot.py", "gate/harness/registry.py", "cli/main.py"]

@@ -1,5 +1,7 @@
 """Steps that the search works out, integrals included, from the elementary facts in force."""
 
+from functools import partial
+
 from ada_verify.kernel.integrals import fundamental_theorem
 from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.syntax import equal, fn, has_integral, integral
@@ -10,6 +12,7 @@ from ada_verify.notation.reading.constructs import integral_of
 from ada_verify.proofs.rules.counting_laws import definition, linearly
 from ada_verify.proofs.rules.logic import ProofError, facts_in_force
 from ada_verify.proofs.search.best_first import BestFirstSearch
+from ada_verify.proofs.search.closed_forms.antiderivatives import clear_sign
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation
 from ada_verify.proofs.search.closed_forms.expansions import tidied
 from ada_verify.proofs.search.goals import Goal, cut_conditions, listing
@@ -53,6 +56,18 @@ def integrated(x: Term, body: Term, value: Term, *, why: str | None = None) -> T
     whole = integral_of(fn(x, body))
     facts = worked_out(equal(whole, value), why=why), worked_out(has_integral(x, body)), definition(whole)
     return linearly(has_integral(x, body) & equal(integral(x, body), value), *facts)
+
+
+def integrated_in_pieces(
+    x: Term, body: Term, value: Term, cuts: list[Term], antiderivatives: list[Term], *, why: str
+) -> Theorem:
+    """As `integrated`, where the search needs to be told the antiderivative on each piece of the line."""
+    with working_precision(BITS):
+        guess = partial(clear_sign, samples=_goal(integral_of(fn(x, body))).samples)
+        rule = fundamental_theorem(fn(x, body), cuts, [fn(x, each) for each in antiderivatives], guess)
+    premise, conclusion = rule.conclusion.args
+    rises = worked_out(equal(conclusion.args[1].args[1], value), why=why)
+    return linearly(has_integral(x, body) & equal(integral(x, body), value), rule, worked_out(premise), rises)
 
 
 def by_antiderivative(

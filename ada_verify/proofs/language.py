@@ -104,14 +104,22 @@ from ada_verify.notation.glossary import (
     usually_called,
 )
 from ada_verify.notation.printer import Level
-from ada_verify.notation.reading.constructs import CONTINUOUS
+from ada_verify.notation.reading.constructs import CONTINUOUS, integral_of
 from ada_verify.proofs.automatic import automatically
 from ada_verify.proofs.calculation import at_most, calculate, equals, less_than
 from ada_verify.proofs.chapters import Book, Chapter
 from ada_verify.proofs.congruence import alike
 from ada_verify.proofs.derivatives import increasing, least_at
 from ada_verify.proofs.induction import by_induction, recursion
-from ada_verify.proofs.integrating import by_antiderivative, closed_form, integrated, simplest, worked_out
+from ada_verify.proofs.integrating import (
+    by_antiderivative,
+    closed_form,
+    integrated,
+    integrated_in_pieces,
+    simplest,
+    worked_out,
+)
+from ada_verify.proofs.log_densities import LogDensity, TailDecay
 from ada_verify.proofs.means import (
     Range,
     as_test,
@@ -123,7 +131,9 @@ from ada_verify.proofs.means import (
     split,
     sum_of_means,
 )
+from ada_verify.proofs.rules.counting_laws import definition
 from ada_verify.proofs.rules.logic import (
+    ProofError,
     Scope,
     arguments,
     at,
@@ -160,14 +170,17 @@ __all__ = [
     "Claim",
     "Lemma",
     "Level",
+    "LogDensity",
     "Operand",
     "Phi",
     "Point",
+    "ProofError",
     "Quotation",
     "Range",
     "Reason",
     "Scope",
     "Statement",
+    "TailDecay",
     "Term",
     "Theorem",
     "alike",
@@ -197,6 +210,7 @@ __all__ = [
     "coefficients",
     "conjuncts",
     "define",
+    "definition",
     "density",
     "derivative",
     "differentiated",
@@ -233,7 +247,9 @@ __all__ = [
     "integer",
     "integrable",
     "integral",
+    "integral_of",
     "integrated",
+    "integrated_in_pieces",
     "is_density",
     "is_ratio",
     "iterate",

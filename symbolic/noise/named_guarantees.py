@@ -1,16 +1,15 @@
-"""The privacy and the likely error of one named noise, as instances of the general theorems."""
+"""The privacy and the likely error of a user's own noise, as instances of the general theorems."""
 
 from functools import cached_property
 
 from ada_verify import bounds
-from ada_verify.proofs.language import Lemma, Reason, Statement, Term, Theorem, between, equal, exp, fn
-from ada_verify.proofs.language import for_all, identity, instantiate, integrated, laws, mean_at_most
-from ada_verify.proofs.language import replaced, restated, show, smaller, suppose, use, worked_out
+from ada_verify.proofs.language import Lemma, Reason, Statement, Term, Theorem, as_term, equal, fn, for_all
+from ada_verify.proofs.language import identity, instantiate, replaced, restated, show, smaller, suppose, use
+from ada_verify.proofs.language import worked_out
 
 from ..definitions import private
 from ..variables import S, alpha, beta, delta, k, n
 from .any_noise import largest_excess
-from .bounded_loss import bounded_loss_moment
 from .failures import rarely_errs
 from .named_noise import NamedNoise
 from .privacy import bounded_noise_is_private, noise_is_private
@@ -25,18 +24,15 @@ class NoiseGuarantees(NamedNoise):
     """Adds the two results that may fail with a chosen probability, which is delta or beta."""
 
     @cached_property
-    def _round_rho(self) -> Term:
-        """One answer's Renyi divergence of order alpha is at most alpha times this."""
-        return 1 / (2 * n**2 * self._scale**2)
-
-    @cached_property
-    def _largest_loss(self) -> Term:
-        return 1 / (n * self._scale)
+    def _pure_epsilon(self) -> Term | None:
+        if (steepness := self._answer.steepness) is None:
+            return None
+        return (k if steepness == as_term(1) else steepness * k) / (n * self._answer.scale)
 
     @cached_property
     def epsilon(self) -> Term:
-        by_moments = bounds.transcript_epsilon.at(sigma=self._scale)
-        return smaller(k / (n * self._scale), by_moments) if self._family.has_bounded_loss else by_moments
+        by_moments = self._answer.concentrated_epsilon
+        return by_moments if self._pure_epsilon is None else smaller(self._pure_epsilon, by_moments)
 
     @cached_property
     def tail(self) -> Term:
@@ -45,65 +41,28 @@ class NoiseGuarantees(NamedNoise):
         return self._largest_of(k / beta) + epsilon / 2 + 1 / n
 
     @cached_property
-    def _loss_is_bounded(self) -> Theorem:
-        a, b, r, scale = self._a, self._b, self._r, self._scale
-        with suppose(scale > 0, n >= 1, abs(a - b) <= 1 / n, alone=True) as scope:
-            distances = (abs(r - self._centre(b)) - abs(r - self._centre(a))) / scale
-            plain = worked_out(equal(self._loss(a, b), distances))
-            within = between(-self._largest_loss, self._loss(a, b), self._largest_loss)
-            return scope.close(show(within, plain, why="the log ratio of the two densities is bounded"))
-
-    def _moment_is_small(self) -> Theorem:
-        a, b, r = self._a, self._b, self._r
-        power, most = exp(alpha * self._loss(a, b)), (alpha - 1) * (alpha * self._round_rho)
-        if self._family.has_bounded_loss:
-            moment = bounded_loss_moment(
-                self._two_answers()[0],
-                for_all([r], use(self._loss_is_bounded)),
-                D=self._answer(a),
-                Q=self._answer(b),
-                g=fn(r, self._loss(a, b)),
-                c=self._largest_loss,
-                why="by Hoeffding's lemma, a bounded ratio has small moments",
-            )
-            return restated(moment, identity(self._largest_loss**2 / 2, self._round_rho))
-        exact = (alpha - 1) * (alpha * ((a - b) ** 2 / (2 * self._scale**2)))
-        found = integrated(r, power * self._density(b, r), exp(exact), why="complete the square")
-        mean = use(laws.MEAN_BY_DENSITY, found, self._is_density(b), p=self._density(b), v=fn(r, power))
-        distance = show((a - b) ** 2 / (2 * self._scale**2) <= self._round_rho)
-        smaller_power = show(exp(exact) <= exp(most), show(exact <= most, distance))
-        return show(mean_at_most(r, self._answer(b), power, exp(most)), mean, found, smaller_power)
-
-    @cached_property
     def privacy(self) -> Lemma:
-        a, b, r, scale = self._a, self._b, self._r, self._scale
-        this_noise = {"N": self._answer, "l": fn([a, b, r], self._loss(a, b))}
+        answer = self._answer
+        a, b, rho, most = answer.a, answer.b, answer.round_rho, answer.largest_loss
 
         def argument() -> list[Reason]:
-            are_close = abs(a - b) <= 1 / n
-            ratios = for_all([a, b], self._two_answers()[0])
+            are_close, ratios = abs(a - b) <= 1 / n, self._ratios()
             with (
                 suppose(alpha > 1, each=[alpha]) as any_order,
                 suppose(are_close, each=[a, b]) as close_means,
             ):
-                moments = close_means.close(self._moment_is_small())
+                moments = close_means.close(answer.moment_is_small())
             why = "Lemma 6: the k rounds add up, and the best order gives this epsilon"
-            general = noise_is_private(
-                ratios, any_order.close(moments), c=self._round_rho, why=why, **this_noise
-            )
-            by_moments = bounds.transcript_epsilon.at(sigma=scale)
-            same = worked_out(equal(bounds.concentrated_epsilon.at(rho=k * self._round_rho), by_moments))
-            if not self._family.has_bounded_loss:
+            general = noise_is_private(ratios, any_order.close(moments), c=rho, why=why, **self._this_noise)
+            same = worked_out(equal(bounds.concentrated_epsilon.at(rho=k * rho), answer.concentrated_epsilon))
+            if most is None or self._pure_epsilon is None:
                 return [restated(general, same)]
             with suppose(are_close, each=[a, b]) as close_means:
-                one = show(self._loss(a, b) <= self._largest_loss, use(self._loss_is_bounded))
-                bounded = close_means.close(for_all([r], one))
+                one = show(answer.loss(a, b) <= most, answer.loss_is_bounded())
+                bounded = close_means.close(for_all([answer.r], one))
             why = "the largest log ratios of the k rounds add up too"
-            pure = bounded_noise_is_private(ratios, bounded, c=self._largest_loss, why=why, **this_noise)
-            return [
-                restated(general, same),
-                restated(pure, identity(k * self._largest_loss, k / (n * scale))),
-            ]
+            pure = bounded_noise_is_private(ratios, bounded, c=most, why=why, **self._this_noise)
+            return [restated(general, same), restated(pure, identity(k * most, self._pure_epsilon))]
 
         given = (*self._given, delta > 0, delta < 1)
         shows = private(self._run, n, self.epsilon, delta)

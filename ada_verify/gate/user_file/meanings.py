@@ -15,6 +15,7 @@ from ada_verify.gate.user_file.entries import (
     TableEntry,
     TitledEntry,
 )
+from ada_verify.gate.user_file.noise_scales import centre_and_scale
 from ada_verify.gate.user_file.tables import MechanismTable, Table
 from ada_verify.kernel.sorts import REAL, functions
 from ada_verify.kernel.syntax import all_of, equal, integer, reals
@@ -197,7 +198,8 @@ class FileNames:
     def _mechanism(self, entry: MechanismEntry) -> MechanismTable:
         read = self._read(entry, entry.noise, "distribution")
         family, parameters = applied(read.conclusion)
-        choices = sorted(_names(parameters[-1]) - _names(*parameters[:-1], *_GAME))
+        *others, scale = centre_and_scale(*parameters) if family.label == "Density" else parameters
+        choices = sorted(_names(scale) - _names(*others, *_GAME))
         if entry.over is not None and plain(entry.over) not in choices:
             raise unknown_name("parameter of the noise's scale", entry.over, choices or ["(it has none)"])
         over = plain(entry.over) if entry.over else next(iter(choices), None)

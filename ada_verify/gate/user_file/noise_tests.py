@@ -45,7 +45,7 @@ def plain_contest(n: int, k: int) -> AccuracyCase:
 
 @dataclass(frozen=True)
 class NoiseTests:
-    """`bounds` has the values at this n and k: "kl", "error", "noise", and any "epsilon" and "tail"."""
+    """`bounds` has the values at this n and k: "kl", and any of "error", "noise", "epsilon" and "tail"."""
 
     name: str
     n: int

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -102,15 +101,14 @@ class UsersFile:
         from ada_verify.gate.user_file.noise_tests import RISK, NoiseTests
 
         name = table.noise.name
-        bounds = [
-            bound for kind in ("kl", "error", "gap") if (bound := values.value(f"{name}-{kind}")) is not None
-        ]
-        if table.n is None or table.k is None or len(bounds) < 3:
+        kl, error, gap = (values.value(f"{name}-{kind}") for kind in ("kl", "error", "gap"))
+        if table.n is None or table.k is None or kl is None:
             return None
         for condition in values.noise(table.noise).given:
             require_met(condition, numbers(table), "the params break the condition")
-        kl, error, gap = bounds
-        formulas, point = {"kl": kl, "error": error, "noise": error - gap}, numbers(table)
+        formulas, point = {"kl": kl}, numbers(table)
+        if error is not None and gap is not None:
+            formulas |= {"error": error, "noise": error - gap}
         for kind, risk in table.noise.risks.items():
             if (bound := values.value(f"{name}-{kind}")) is not None:
                 formulas[kind] = substitute(bound, {risk: as_term(RISK)})
@@ -120,12 +118,9 @@ class UsersFile:
         self, tests: "NoiseTests", table: MechanismTable, values: DerivedValues, seed: int
     ) -> Iterator[CheckedClaim]:
         """A pass must have been able to fail, so the same test is put to code with half the noise."""
-        from ada_verify.mechanisms import Gaussian, Laplace
+        from ada_verify.gate.user_file.half_noise import with_half_the_noise
 
-        half = evaluated(values.filled(table.noise.parameters[-1]), numbers(table)) / 2
-        faulty = (
-            partial(Gaussian, sigma=half) if table.noise.family == "Normal" else partial(Laplace, scale=half)
-        )
+        faulty = with_half_the_noise(values.noise(table.noise), numbers(table))
         if not tests.would_catch(faulty, seed=seed, false_alarm=self._false_alarm):
             detail = (
                 "even half the noise would pass in this game, "

@@ -8,6 +8,7 @@ from ada_verify.common.notebook import bullets, code, paragraphs, short_repr, wo
 from ada_verify.kernel.terms import Term, substitute, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation import latex, text
+from ada_verify.notation.reading.constructs import CONTINUOUS, DISCRETE
 from ada_verify.notation.reading.statements import conjuncts
 from ada_verify.proofs.outline import Math, Outline
 from ada_verify.proofs.statements.display import formulas, numbered
@@ -312,7 +313,7 @@ class Noise:
     def results(self, reason: str) -> dict[str, DeriveResult]:
         """One for each of `MECHANISM_RESULTS` that is wanted, as yet undecided."""
         nothing = Outline("", tuple(map(Math.of, self.given)), ())
-        noise = f"{self.family}({', '.join(map(text, self.parameters))})"
+        noise = text((CONTINUOUS | DISCRETE)[self.family](*self.parameters))
         undecided = DeriveResult("undecided", nothing, reason=reason, noise=noise)
         primes = {kind: text(risk).removeprefix(RISKS[kind]) for kind, risk in self.risks.items()}
         return {

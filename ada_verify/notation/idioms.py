@@ -6,6 +6,7 @@ from ada_verify.kernel.sorts import BOOL, REAL
 from ada_verify.notation.phrases import Phrase, new_letter
 
 ZERO, ONE = (Phrase("number", (), Fraction(value)) for value in (0, 1))
+_UNDEFINED = Phrase("div", (ONE, ZERO))
 _INFINITY = Phrase("inf")
 _MINUS_INFINITY = Phrase("neg", (_INFINITY,))
 _MIRRORED = {"le": "ge", "lt": "gt"}
@@ -26,6 +27,8 @@ def idiom(p: Phrase) -> Phrase:
             return Phrase("ne", sides)
         case Phrase("not", (Phrase("forall", (Phrase("lambda", (x, Phrase("not", (body,)))),)),)):
             return Phrase("exists", (Phrase("lambda", (x, body)),))
+        case Phrase("if", (event, yes, no)) if (event, no) == (Phrase("le", (ZERO, yes)), _UNDEFINED):
+            return idiom(yes)  # The body of a Density, which has no value where it is negative.
         case Phrase("if", (event, yes, no)) if (yes, no) == (ONE, ZERO):
             return Phrase("indicator", (event,))
         case Phrase("clip", (inner,)) if inner in (ZERO, ONE) or idiom(inner).op == "indicator":
@@ -68,10 +71,18 @@ def _construct(p: Phrase) -> Phrase | None:
             return Phrase("call", (law, *point)) if point else law
         case "mean_of_densities" | "mean_of_masses", (law, f, *_) if p.sort == REAL:
             return idiom(Phrase("expect", (law, Phrase("lambda", opened(f, p, "X")))))
+        case "mean_of_bodies", (body, f):
+            return _construct(Phrase("defined", (_density(body), f), "mean_of_densities"))
+        case "KL_of_bodies" | "Renyi_of_bodies", (*order, first, second):
+            return Phrase(p.label.removesuffix("_of_bodies"), (*order, _density(first), _density(second)))
     name, _, weights = p.label.partition("_of_")
     if name in ("KL", "TV", "Renyi") and weights in ("densities", "masses"):
         return Phrase(name, p.args[: -1 if weights == "masses" else None])
     return None
+
+
+def _density(body: Phrase) -> Phrase:
+    return Phrase("defined", (body,), "Density", body.sort)
 
 
 def opened(f: Phrase, whole: Phrase, letter: str) -> tuple[Phrase, ...]:

@@ -125,11 +125,15 @@ def integral(body: Term, x: Term, low: Term | float, high: Term | float) -> Term
 def mean(body: Term, x: Term, law: Distribution) -> Term:
     by_density, by_masses = constructs.MEAN
     f = fn(x, body)
+    if law.name == "Density":
+        return constructs.OF_BODIES["E"](*law.parameters, f)
     return by_density(law.weights, f) if law.largest is None else by_masses(law.weights, f, law.largest)
 
 
 def divergence(name: str, order: list[Term], first: Distribution, second: Distribution) -> Term:
     by_densities, by_masses = constructs.DIVERGENCES[name]
+    if first.name == second.name == "Density" and name in constructs.OF_BODIES:
+        return constructs.OF_BODIES[name](*order, *first.parameters, *second.parameters)
     if first.largest is None and second.largest is None:
         return by_densities(*order, first.weights, second.weights)
     if first.largest is None or second.largest is None:

@@ -107,6 +107,18 @@ DIVERGENCES = {
     ),
 }
 
+# The same for the bodies of `Density`, with their masses outside the integral, where each can be enclosed.
+_first, _second = total_mass(p), total_mass(q)
+OF_BODIES = {
+    "E": define("mean_of_bodies", [p, f], 1 / _first * MEAN[0](p, f)),
+    "KL": define("KL_of_bodies", [p, q], log(_second / _first) + DIVERGENCES["KL"][0](p, q) / _first),
+    "Renyi": define(
+        "Renyi_of_bodies",
+        [alpha, p, q],
+        log(_second) - alpha * log(_first) / (alpha - 1) + DIVERGENCES["Renyi"][0](alpha, p, q),
+    ),
+}
+
 
 def applied(term: Term) -> tuple[Term, list[Term]]:
     """The function at the head of an application, and its arguments."""

@@ -18,6 +18,7 @@ from ada_verify.proofs.rules.counting_laws import linearly
         "integral(exp(-x), x, 0, inf) = integral(x^2, x, -inf, a)",
         "2*E[abs(X) for X ~ Exponential(s)] > Pr[Y = 1 for Y ~ Bernoulli(p)]",
         "KL(Logistic(0, s), Density(exp(-x^4/s), x)) > E[x for x ~ Density(1/(1 + x^4), x)]",
+        "Renyi(2, Density(exp(-x^4), x), Density(exp(-y^2), y)) > KL(Density(2^(-x^2), x), Density(x!, x))",
         "Renyi(a, Normal(0, 1), Laplace(m, 1)) > TV(Bernoulli(p), Binomial(3, q))",
     ],
 )

@@ -30,6 +30,7 @@ def logistic(x):
             lambda x: logistic(x) * mpmath.log(logistic(x) / logistic(x - 1)),
         ),
         ("P[X > 1 for X ~ Density(1/cosh(x/2)^2, x)]", lambda x: (x > 1) * logistic(x)),
+        ("P[X > 1 for X ~ Density(1/(1 + x^2), x)]", lambda x: (x > 1) / (1 + x**2) / mpmath.pi),
         ("E[X^2 for X ~ Density(max(0, 1 - x^2), x)]", lambda x: x**2 * max(0, 1 - x**2) * 3 / 4),
     ],
 )

@@ -158,7 +158,7 @@ class Evaluation:
             raise NoDistribution(f"{law} is no distribution: {cause}") from None
         if equation.right == ZERO:
             raise NoDistribution(f"{law} is no distribution: its mass is 0")
-        return equation if is_elementary(equation.right) else unchanged(term)
+        return equation
 
     def _integral(self, term: Term) -> Equation:
         rule, working = integration(term.args[1], self.given, resolved)

@@ -5,7 +5,7 @@ from ada_verify.kernel.sorts import KernelError
 from ada_verify.kernel.syntax import all_of, equal, if_else
 from ada_verify.kernel.terms import Term, substitute, variable
 from ada_verify.notation import text
-from ada_verify.notation.reading.constructs import DIVERGENCES, UNDEFINED, applied, integral_of
+from ada_verify.notation.reading.constructs import UNDEFINED, applied, integral_of
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation, resolved
 from ada_verify.proofs.search.closed_forms.integration import integration
 from ada_verify.proofs.search.equations import solved_equation
@@ -73,7 +73,7 @@ def _explained(typed: Term, obstacle: NoValue, cases: tuple[Term, ...]) -> str:
     why, where = str(obstacle), f"where {text(all_of(*cases))}, " * bool(cases)
     if isinstance(obstacle, NoDistribution):
         return where + why
-    is_divergence = applied(typed)[0] in (*DIVERGENCES["KL"], *DIVERGENCES["Renyi"])
+    is_divergence = str(applied(typed)[0].label).startswith(("KL_of_", "Renyi_of_"))
     if is_divergence and "undefined unless" not in why:
         why = "is infinite" + (
             ": the first distribution has mass where the second has none"

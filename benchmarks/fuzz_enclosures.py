@@ -24,7 +24,7 @@ Outcome = tuple[str, str | None]
 _NAMES = {
     name: getattr(mpmath, name) for name in ("exp", "log", "sqrt", "erf", "pi", "binomial", "factorial")
 }
-_NAMES |= {"Phi": mpmath.ncdf, "mpf": mpmath.mpf, "inf": mpmath.inf}
+_NAMES |= {"Phi": mpmath.ncdf, "mpf": mpmath.mpf, "inf": mpmath.inf, "e": mpmath.e}
 _AWKWARD = [
     "exp(-x*t^4)",
     "log(1+exp(x*t))",
@@ -57,8 +57,8 @@ _RANGES = [
     ("0", "sqrt(2)"),
 ]
 _DENSITIES = {"Normal(0, 1)": "exp(-t^2/2)/sqrt(2*pi)", "Laplace(1, 1/2)": "exp(-2*abs(t-1))"}
-_TERMS = ["(x^t/factorial(t))", "((-x)^t/factorial(t))", "((-1)^t/(t+x)^2)", "(binomial(2*t,t)/(4*x)^t)"]
-_TERMS += ["(factorial(t)/factorial(2*t))", "(-x/2)^t", "((-1)^t/(t+x))", "(binomial(t+2,t)/(2*x)^t)"]
+_TERMS = ["(x^t/t!)", "((-x)^t/t!)", "((-1)^t/(t+x)^2)", "(binomial(2*t,t)/(4*x)^t)"]
+_TERMS += ["(t!/(2*t)!)", "(-x/2)^t", "((-1)^t/(t+x))", "(binomial(t+2,t)/(2*x)^t)"]
 _WEIGHTS = ["1", "1", "1", "t", "t^2", "(t-x)", "(1/(t+1))", "log(1+t)", "sqrt(t)", "(1/t)", "abs(t-2)"]
 _FALLING = ["x/t", "exp(-x*t)", "-log(t)", "x/sqrt(t)", "Phi(-t)", "log(1+x/t)"]
 _RISING = ["t^2", "exp(t)", "t*log(1+t)", "t/9", "sqrt(t)", "log(1+t)", "t*exp(-t)"]
@@ -76,7 +76,8 @@ class _Unsure(Exception):
 
 def _compiled(text: str, x: str) -> Function:
     """The text as a function of t. Each number becomes mpmath's, so that 1/3 is not a double."""
-    python = re.sub(r"[\d.]+(e-?\d+)?", r"mpf('\g<0>')", _at(text, x)).replace("^", "**")
+    named = re.sub(r"(t|\(2\*t\))!", r"factorial(\1)", _at(text, x))
+    python = re.sub(r"[\d.]+(e-?\d+)?", r"mpf('\g<0>')", named).replace("^", "**")
     code = eval(f"lambda t: {python}", dict(_NAMES))
 
     def function(t: Any) -> Any:

@@ -12,6 +12,7 @@ from ada_verify.kernel.syntax import (
     erf,
     exp,
     expect,
+    fn,
     forall,
     has_integral,
     implies,
@@ -27,9 +28,10 @@ from ada_verify.kernel.syntax import (
     normal_density,
     reals,
     sqrt,
+    steps,
     total,
 )
-from ada_verify.kernel.terms import Term, variable
+from ada_verify.kernel.terms import Term, as_term, variable
 from ada_verify.kernel.theorem import Theorem, _conclude
 
 
@@ -107,6 +109,10 @@ MEAN_BY_DENSITY = _law(
     is_density(r, p(r)),
     has_integral(r, v(r) * p(r)),
 )
+
+# exp(a) is the sum of a^n/n! over n = 0, 1, ..., which converges absolutely. 0^0 is 1.
+_terms = steps(fn(n, a**n / iterate(n, 1, fn([i, s], s * (i + 1)))), as_term(0), r)
+EXP_AS_A_SERIES = _law(has_integral(r, _terms) & equal(integral(r, _terms), exp(a)))
 
 # An integral over the whole line does not change when its integrand slides along the line.
 INTEGRAL_OF_SHIFT = _law(

@@ -179,7 +179,20 @@ CHECKS = {
 }
 
 
-@pytest.mark.parametrize("name", LAWS)
+@pytest.mark.parametrize("at", [Fraction(0), Fraction(1), Fraction(-7, 2), Fraction(9), TINY])
+def test_the_steps_of_the_series_of_exp_add_up_to_it(at):
+    """The oracle's quadrature cannot follow a step function, so the steps are read off and added here."""
+    exists, equation = laws.EXP_AS_A_SERIES.conclusion.args
+    total, stated = equation.args
+    step, value = total.args[1](r).args[0], Oracle({"a": at})
+    assert (exists, total) == (has_integral(r, step), integral(r, step))
+    assert value(step, r=-TINY) == value(step, r=Fraction(-3)) == 0
+    assert value(step, r=Fraction(2)) == value(step, r=3 - TINY)
+    terms = [oracle.inexact(value(step, r=Fraction(j))) for j in range(70)]
+    assert abs(sum(terms) / oracle.inexact(value(stated)) - 1) < 1e-30
+
+
+@pytest.mark.parametrize("name", [name for name in LAWS if name != "EXP_AS_A_SERIES"])
 def test_a_law_applies_where_it_should_and_holds_there(name, repeats):
     assert name in CHECKS, "every law needs an entry in CHECKS"
     law, check, random, held = LAWS[name], CHECKS[name], Random(name), 0

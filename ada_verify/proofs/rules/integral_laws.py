@@ -18,21 +18,22 @@ from ada_verify.kernel.syntax import (
     phi,
     reals,
 )
-from ada_verify.kernel.terms import Term, variable
+from ada_verify.kernel.terms import Operand, Term, variable
 from ada_verify.kernel.theorem import (
     Theorem,
     assume,
     congruence,
     extensionality,
     generalise,
-    modus_ponens,
     specialise,
     unfold,
 )
 from ada_verify.proofs.rules.counting_laws import law, linearly
 from ada_verify.proofs.rules.logic import where
 
-a, b, c, d, x = reals("a b c d x")
+Weights = tuple[Operand, Operand]
+
+a, b, c, d, s, t, x = reals("a b c d s t x")
 f, g, h = (variable(name, functions(REAL, REAL)) for name in "fgh")
 _STANDARD = normal(0, 1)
 
@@ -49,20 +50,27 @@ def _at_each_point(comparison: Term, *facts: Theorem) -> Theorem:
     return linearly(implies(rule.conclusion.args[0].args[1], comparison), rule, everywhere)
 
 
-def _sum_has_integral(whole: Term, first: Term, second: Term, *facts: Theorem) -> list[Theorem]:
+def _sum_has_integral(
+    whole: Term, first: Term, second: Term, weights: Weights, *facts: Theorem
+) -> list[Theorem]:
     """Facts that give `whole` an integral if its two parts have one. All three are divided by phi(x)."""
-    same = extensionality(x, arithmetic(equal(1 * first + 1 * second, whole), facts))
-    combined = where(laws.INTEGRABLE_COMBINATION, P=_STANDARD, a=1, b=1, f=fn(x, first), g=fn(x, second))
+    p, q = weights
+    same = extensionality(x, arithmetic(equal(p * first + q * second, whole), facts))
+    combined = where(laws.INTEGRABLE_COMBINATION, P=_STANDARD, a=p, b=q, f=fn(x, first), g=fn(x, second))
     return [combined, congruence("integrable", [unfold(_STANDARD), same])]
 
 
-def adding(whole: Term, first: Term, second: Term, split: Theorem) -> list[Theorem]:
-    """Facts that make the integral of `whole` the sum of its parts'. `split` says so of their values at x."""
-    rule = arithmetic(implies(equal(c, a + b), equal(c / d, a / d + b / d)))
-    divided = modus_ponens(where(rule, c=whole, a=first, b=second, d=phi(x)), split)
+def adding(
+    whole: Term, first: Term, second: Term, split: Theorem, weights: Weights = (1, 1)
+) -> list[Theorem]:
+    """Facts that make the integral of `whole` the weighted sum of its parts'. `split` says so at x."""
+    p, q = weights
+    rule = arithmetic(implies(equal(c, s * a + t * b), equal(c / d, s * (a / d) + t * (b / d))))
+    rule = where(rule, c=whole, s=p, a=first, t=q, b=second, d=phi(x))
+    divided = linearly(rule.conclusion.args[1], rule, split)
     return [
-        *_sum_has_integral(whole / phi(x), first / phi(x), second / phi(x), divided),
-        _at_each_point(equal(integral(x, whole), integral(x, first) + integral(x, second)), divided),
+        *_sum_has_integral(whole / phi(x), first / phi(x), second / phi(x), weights, divided),
+        _at_each_point(equal(integral(x, whole), p * integral(x, first) + q * integral(x, second)), divided),
     ]
 
 
@@ -76,7 +84,7 @@ def squeezing(lower: Term, middle: Term, upper: Term, ordered: Theorem) -> list[
         where(laws.INTEGRABLE_COMBINATION, P=_STANDARD, a=1, b=-1, f=fn(x, w), g=fn(x, u)),
         where(laws.INTEGRABLE_IF_DOMINATED, P=_STANDARD, f=fn(x, v - u), g=fn(x, 1 * w + -1 * u)),
         generalise(x, linearly(abs(v - u) <= 1 * w + -1 * u, weighted)),
-        *_sum_has_integral(v, v - u, u),
+        *_sum_has_integral(v, v - u, u, (1, 1)),
         _at_each_point(integral(x, lower) <= integral(x, middle), weighted),
         _at_each_point(integral(x, middle) <= integral(x, upper), weighted),
     ]

@@ -54,8 +54,8 @@ def _sums_to(terms: Term, value: Term) -> Term:
     return converges(terms, a) & equal(integral(x, steps(terms, a, x)), value)
 
 
-def _as_an_integral(start: Term) -> list[Theorem]:
-    return [definition(series_from(f, start)), definition(integral_of(fn(x, steps(f, start, x))))]
+def as_an_integral(terms: Term, start: Term) -> list[Theorem]:
+    return [definition(series_from(terms, start)), definition(integral_of(fn(x, steps(terms, start, x))))]
 
 
 @cache
@@ -67,7 +67,7 @@ def series_between() -> Theorem:
     facts = squeezing(lower, middle, upper, ordered)
     conclusion = converges(f, a) & between(low, series_from(f, a), high)
     claim = implies(_sums_to(g, low), implies(_sums_to(h, high), implies(integer(a) & each, conclusion)))
-    return law(claim, *facts, *_as_an_integral(a))
+    return law(claim, *facts, *as_an_integral(f, a))
 
 
 @cache
@@ -82,7 +82,7 @@ def series_alike() -> Theorem:
 
 @cache
 def series_next() -> Theorem:
-    """A series is its first term plus the series of the others."""
+    """A series is its first term plus the series of the others. If either converges, both do."""
     known = assume(integer(a) & equal(c, a + 1))
     first = if_else((a <= x) & (x < c), f(a), 0)
     rule = fundamental_theorem(fn(x, first), [a, c], [fn(x, 0), fn(x, f(a) * x), fn(x, 0)], lambda _: 1)
@@ -92,7 +92,8 @@ def series_next() -> Theorem:
     area = arithmetic(has_integral(x, first) & equal(integral(x, first), f(a)), [area, known])
     whole, rest = steps(f, a, x), steps(f, c, x)
     gaps = (where(integer_gap(), a=u, b=v) for u, v in ((a, floor(x)), (floor(x), a), (floor(x), a + 1)))
-    facts = [area, *adding(whole, first, rest, with_integers(equal(whole, first + rest), known, *gaps))]
-    conclusion = converges(f, a) & equal(series_from(f, a), f(a) + series_from(f, c))
-    claim = implies(known.conclusion, implies(converges(f, c), conclusion))
-    return law(claim, *facts, *_as_an_integral(a), *_as_an_integral(c))
+    split = with_integers(equal(whole, first + rest), known, *gaps)
+    facts = [area, *adding(whole, first, rest, split), *adding(rest, whole, first, split, (1, -1))]
+    conclusion = converges(f, a) & converges(f, c) & equal(series_from(f, a), f(a) + series_from(f, c))
+    claim = implies(known.conclusion, implies(converges(f, a) | converges(f, c), conclusion))
+    return law(claim, *facts, *as_an_integral(f, a), *as_an_integral(f, c))

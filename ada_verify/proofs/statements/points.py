@@ -1,6 +1,6 @@
 """Finding the points at which a statement fails or its conditions hold, and saying what happens there."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import chain
@@ -75,15 +75,23 @@ class StatementPoints:
         found = chain(self._search.witnesses(self._drawn(round_)), () if round_ else self._search.ties())
         if not self._form.proposition.free and is_estimated(self._form.proposition):
             found = chain(found, [Witness()])  # The estimate may be too rough to show that the claim fails.
-        return (UncheckedPoint(values, self) for values in found)
+        return self._candidates(found)
 
     def sought(self, round_: int, descents: int) -> Iterator[UncheckedPoint]:
         search, points = self._search, self._drawn(round_)
         for point in search.local_minima(points, descents):
             self._lowest.append(point)
-            yield from (UncheckedPoint(values, self) for values in search.witnesses([point]))
+            yield from self._candidates(search.witnesses([point]))
         found = () if round_ else chain(search.after_cancelling(points), search.spikes())
-        yield from (UncheckedPoint(values, self) for values in found)
+        yield from self._candidates(found)
+
+    def _candidates(self, found: Iterable[Witness]) -> Iterator[UncheckedPoint]:
+        """At an exact point a series has a better estimate, which often shows that the claim holds there."""
+        claim = self._form.conclusion
+        is_rough = claim.op in COMPARISONS and is_estimated(claim)
+        for values in found:
+            if not (is_rough and values and numeric.value(substitute(slack(claim), values)) > 0):
+                yield UncheckedPoint(values, self)
 
     def examples(self, round_: int) -> Iterator[UncheckedPoint]:
         allowed = CounterexampleSearch(self._given, self._form.conclusion, has_value(all_of(*self._given)))

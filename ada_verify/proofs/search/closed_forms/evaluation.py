@@ -24,6 +24,7 @@ from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.closed_forms import summation
 from ada_verify.proofs.search.closed_forms.expansions import tidying
 from ada_verify.proofs.search.closed_forms.integration import integration
+from ada_verify.proofs.search.closed_forms.power_series import known_sum
 from ada_verify.proofs.search.closed_forms.series import InfiniteSum
 from ada_verify.proofs.search.closed_forms.summation import COUNTED, FiniteSum
 from ada_verify.proofs.search.equations import Equation, unchanged
@@ -137,7 +138,9 @@ class Evaluation:
             return self._by_definition(term)
         try:
             if head == series_from:
-                return self.infinite_series(term).closed_form()
+                series = self.infinite_series(term)
+                known = known_sum(series)
+                return known.equation(series).then(self.of) if known else series.closed_form()
             return self._integral(term) if head == integral_of else self._counted(term)
         except (Undetermined, NoValue):
             raise

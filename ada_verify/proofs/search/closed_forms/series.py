@@ -25,6 +25,7 @@ from ada_verify.proofs.search.closed_forms.antiderivatives import (
     signed_variables,
 )
 from ada_verify.proofs.search.closed_forms.expansions import Exponent, exponential_polynomial, tidied, tidying
+from ada_verify.proofs.search.closed_forms.summation import whole_powers
 from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import Goal, NoValue, Proof, Undetermined, detach
 from ada_verify.proofs.search.polynomials import canonical
@@ -81,9 +82,21 @@ class InfiniteSum:
         return fn(self.i, F - fn(self.i, F)(self.i + 1))
 
     @cached_property
+    def has_signed_powers(self) -> bool:
+        """Whether a term has a power such as (-1)^i, which is defined only at whole indices."""
+        points = self.indices_from(self.start)
+        powers = whole_powers([self.summand], points)
+        return any(p.args[1].mentions(self.i) and not points.allow(p.args[0] >= 0) for p in powers)
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        """Whether the summand is a function of a real index, to which calculus applies."""
+        return is_elementary(self.summand) and not self.has_signed_powers
+
+    @cached_property
     def area(self) -> Term | None:
         """An F whose derivative is minus the summand. This raises `NoValue` if it grows without bound."""
-        if not is_elementary(self.summand):
+        if not self.is_smooth:
             return None
         try:
             found = antiderivative(-self.summand, self.i, self.indices_from(self.start))
@@ -98,7 +111,7 @@ class InfiniteSum:
     def exact(self) -> Term | None:
         """An F with a finite limit for which each term is F(i) - F(i + 1), if one is found."""
         points = self.indices_from(self.start)
-        if not is_elementary(self.summand):
+        if not self.is_smooth:
             return None
         if not points.defines(self.summand):
             raise NoValue("has a term that is undefined")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, reduce
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from operator import add
 from typing import NamedTuple
 
@@ -15,15 +15,15 @@ from ada_verify.kernel.calculus import derivative, mean_value
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import between, fn, implies, integer
 from ada_verify.kernel.terms import Term, as_term, fresh
-from ada_verify.kernel.theorem import assume, discharge, generalise, modus_ponens, remark
+from ada_verify.kernel.theorem import modus_ponens, remark
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.constructs import applied, series_from
-from ada_verify.proofs.rules.counting_laws import from_start
 from ada_verify.proofs.rules.logic import ProofError, both, conjuncts, eliminate, property_of, where
 from ada_verify.proofs.rules.series_laws import converges, series_between, series_next
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.closed_forms.evaluation import Evaluation
 from ada_verify.proofs.search.closed_forms.expansions import tidied
+from ada_verify.proofs.search.closed_forms.power_series import known_sum
 from ada_verify.proofs.search.closed_forms.series import InfiniteSum, sum_in
 from ada_verify.proofs.search.closed_forms.summation import whole_constant
 from ada_verify.proofs.search.goals import (
@@ -31,7 +31,6 @@ from ada_verify.proofs.search.goals import (
     Goal,
     Proof,
     aside,
-    cut_conditions,
     deduce,
     detach,
     linearly,
@@ -40,12 +39,13 @@ from ada_verify.proofs.search.goals import (
 from ada_verify.proofs.search.polynomials import canonical, constant
 from ada_verify.proofs.search.tactics.bounded_values import for_any_values, holds_between
 from ada_verify.proofs.search.tactics.decide import is_algebraic
+from ada_verify.proofs.search.tactics.series_tails import Tail, for_each_index, from_cut, other_tails
 from ada_verify.proofs.search.terms import (
     ZERO,
     compare,
-    conditions,
     constructs_in,
     is_elementary,
+    negation,
     replace,
 )
 
@@ -61,51 +61,69 @@ _DIGITS = 15
 _FAR = arb(2) ** 120
 
 
-class _Enclosure(NamedTuple):
-    """From the last of `indices` on, each term lies between the differences of `lower` and of `upper`."""
+class _Telescoping(NamedTuple):
+    """From the cut on, each term lies between the differences of `lower` and of `upper`."""
 
     series: InfiniteSum
-    indices: tuple[Term, ...]
+    cut: Term
     lower: Term
     upper: Term
 
-    def exact_bound(self, F: Term) -> Term:
-        rest = sum_in(self.series.telescoping(F, self.indices[-1]))
-        return reduce(add, map(self.series.f, self.indices[:-1]), rest)
-
-    def bounds(self) -> tuple[Term, Term]:
-        low, high = map(self.exact_bound, (self.lower, self.upper))
-        if self.series.term.free:
-            return tidied(low, self.series.parameters), tidied(high, self.series.parameters)
-        return _rounded(low, -1), _rounded(high, 1)
+    @property
+    def ends(self) -> tuple[Term, Term]:
+        low, high = (sum_in(self.series.telescoping(F, self.cut)) for F in (self.lower, self.upper))
+        return low, high
 
     def proof(self, goal: Goal) -> Proof:
-        """Prove that the series converges, and lies between the exact bounds."""
-        series, cut = self.series, self.indices[-1]
+        series, cut = self.series, self.cut
         low, high = (series.telescoping(F, cut) for F in (self.lower, self.upper))
         g, h = map(series.differences, (self.lower, self.upper))
         rule = where(series_between(), f=series.f, g=g, h=h, a=cut, low=sum_in(low), high=sum_in(high))
         for each in (low, high):
             rule = modus_ponens(rule, (yield from detach(goal, each)))
-        within = from_start(cut, series.i)
-        inner = Goal(within, (*goal.given, *conditions(within)))
+        inner = from_cut(goal, series, cut)
         sides = both(
             (yield from _compared(inner, series, self.lower, -1)),
             (yield from _compared(inner, series, self.upper, 1)),
         )
-        each_term = generalise(series.i, discharge(within, cut_conditions(sides, assume(within))))
-        facts = [modus_ponens(rule, both((yield from routine(goal, integer(cut))), each_term))]
-        for index, following in pairwise(self.indices):
-            step = where(series_next(), f=series.f, a=index, c=following)
-            facts.append(modus_ponens(step, (yield from routine(goal, step.conclusion.args[0]))))
-        inside = between(self.exact_bound(self.lower), series.term, self.exact_bound(self.upper))
-        return aside(linearly(converges(series.f, series.start) & inside, *facts))
+        return modus_ponens(
+            rule, both((yield from routine(goal, integer(cut))), for_each_index(inner, series, sides))
+        )
 
     def in_words(self) -> str:
-        series, cut = self.series, self.indices[-1]
+        series, cut = self.series, self.cut
         shown = (tidied(F, series.indices_from(cut)) for F in (self.lower, self.upper))
         template = "from {} = {} on, each term lies between the falls of {} and of {} from {} to {}"
         return sentence(template, series.i, cut, *shown, series.i, series.i + 1)
+
+
+class _Enclosure(NamedTuple):
+    """The terms before the last of `indices` are added up, and `tail` bounds the rest."""
+
+    series: InfiniteSum
+    indices: tuple[Term, ...]
+    tail: Tail
+
+    @property
+    def exact_bounds(self) -> tuple[Term, Term]:
+        low, high = (reduce(add, map(self.series.f, self.indices[:-1]), rest) for rest in self.tail.ends)
+        return low, high
+
+    def bounds(self) -> tuple[Term, Term]:
+        low, high = self.exact_bounds
+        if self.series.term.free:
+            low, high = (Evaluation(self.series.given, is_lenient=True).of(end).right for end in (low, high))
+            return tidied(low, self.series.parameters), tidied(high, self.series.parameters)
+        return _rounded(low, -1), _rounded(high, 1)
+
+    def proof(self, goal: Goal) -> Proof:
+        """Prove that the series converges, and lies between the exact bounds."""
+        series, (low, high) = self.series, self.exact_bounds
+        facts = [(yield from self.tail.proof(goal))]
+        for index, following in pairwise(self.indices):
+            step = where(series_next(), f=series.f, a=index, c=following)
+            facts.append(modus_ponens(step, (yield from routine(goal, step.conclusion.args[0]))))
+        return aside(linearly(converges(series.f, series.start) & between(low, series.term, high), *facts))
 
 
 def _compared(goal: Goal, series: InfiniteSum, F: Term, side: int) -> Proof:
@@ -126,9 +144,11 @@ def _compared(goal: Goal, series: InfiniteSum, F: Term, side: int) -> Proof:
     return eliminate(somewhere, y, shown)
 
 
+@cache
 def _rounded(bound: Term, side: int) -> Term:
     """A decimal just beyond the bound on this side. A short fraction may be tight, so it is kept."""
-    value, exact = numeric.value(bound), constant(tidied(bound, Goal(bound).samples))
+    value = numeric.value(bound)
+    exact = constant(tidied(bound, Goal(bound).samples)) if is_elementary(bound) else None
     if exact is not None and exact.denominator < 10**_DIGITS:
         return as_term(exact)
     beside = numeric.decimal_beside(value, side, _DIGITS)
@@ -139,8 +159,6 @@ def _rounded(bound: Term, side: int) -> Term:
 def _candidates(series: InfiniteSum) -> list[Term]:
     """Functions F with a finite limit whose differences may bound the terms. The plainest come first."""
     i, term = series.i, series.summand
-    if not is_elementary(term):
-        return []
     found = [ZERO, *_with_limits(series, [2 * term, *_by_leading_power(series)]), *_by_integral_test(series)]
     if series.area is not None:
         found += _with_limits(series, [series.area + term / 2, fn(i, series.area)(i - Fraction(1, 2))])
@@ -181,13 +199,16 @@ def _enclosures(series: InfiniteSum, cut: int) -> list[_Enclosure]:
     first = whole_constant(series.start)
     count = cut if first is None or abs(first) > _CUTS[-1] else max(cut - first, 0)
     indices = (series.start, *(canonical(series.start + j + 1) for j in range(count)))
+    if not series.is_smooth:
+        return [_Enclosure(series, indices, tail) for tail in other_tails(series, indices[-1])]
     points, sides, found = series.indices_from(indices[-1]), dict[int, Term](), []
     for F in _candidates(series):
         fall = series.differences(F)(series.i)
         if series.parameters.defines(fn(series.i, F)(indices[-1])):
             sides |= {side: F for side in (-1, 1) if points.allow(side * series.summand <= side * fall)}
-        found += [_Enclosure(series, indices, sides[-1], sides[1])] if len(sides) == 2 else []
-    return list(dict.fromkeys(found))
+        found += [_Telescoping(series, indices[-1], sides[-1], sides[1])] if len(sides) == 2 else []
+    tails = dict.fromkeys(found) or other_tails(series, indices[-1])
+    return [_Enclosure(series, indices, tail) for tail in tails]
 
 
 def _cuts(*series: InfiniteSum) -> list[int]:
@@ -214,6 +235,9 @@ def by_comparison_test(goal: Goal) -> Iterator[Attempt]:
     if (term := series_to_converge(goal.claim)) is None:
         return
     series = Evaluation(goal.given).infinite_series(term)
+    if known := known_sum(series):
+        yield Attempt(0, _first_part(known.argument(goal)))
+        return
     if series.exact is not None:
         yield Attempt(0, _first_part(series.summed(goal, series.exact)))
         return
@@ -233,7 +257,9 @@ def by_series_bounds(goal: Goal) -> Iterator[Attempt]:
         for found in ([_enclosures(each, cut) for each in series] for cut in _cuts(*series))
         for rank in range(max(map(len, found)) if all(found) else 0)
     )
-    for cost, enclosures in enumerate(islice((c for c in choices if _suffice(goal, c)), _MOST_TRIED)):
+    opposite = Goal(negation(goal.claim), goal.given)
+    hopeful = takewhile(lambda choice: not _suffice(opposite, choice), choices)
+    for cost, enclosures in enumerate(islice((c for c in hopeful if _suffice(goal, c)), _MOST_TRIED)):
         yield Attempt(cost, _from_enclosures(goal, enclosures))
 
 
@@ -254,8 +280,8 @@ def _from_enclosures(goal: Goal, enclosures: list[_Enclosure]) -> Proof:
     for each in enclosures:
         term, (low, high) = each.series.term, each.bounds()
         exact = yield from each.proof(goal)
-        below = yield goal.needs(low <= each.exact_bound(each.lower))
-        above = yield goal.needs(each.exact_bound(each.upper) <= high)
+        below = yield goal.needs(low <= each.exact_bounds[0])
+        above = yield goal.needs(each.exact_bounds[1] <= high)
         shown = linearly(between(low, term, high), exact, aside(below), aside(above))
-        facts.append(remark(shown, each.in_words()))
+        facts.append(remark(shown, each.tail.in_words()))
     return (yield from for_any_values(goal, facts))

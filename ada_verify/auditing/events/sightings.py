@@ -13,6 +13,11 @@ from ada_verify.auditing.events.measures import Kind, Measure, measure_of
 from ada_verify.auditing.events.resolution import coarsened, decimals_by_column
 from ada_verify.game.transcripts import ANSWERED, REFUSED, Transcripts
 
+# Where nearly all of a slot's values differ, one that comes this often in a job is no accident of the noise.
+_RECURS = 5
+# Nearly all means this share.
+_NEARLY_ALL = 0.8
+
 
 class Sighting(NamedTuple):
     """An event that one input never gave, and its tally on the runs in which it was found."""
@@ -22,6 +27,28 @@ class Sighting(NamedTuple):
 
 
 def one_sided_outcome(transcripts: Transcripts) -> Sighting | None:
+    found = _departure(transcripts) or _recurring_value(transcripts)
+    return Sighting(found, found.tally(transcripts)) if found else None
+
+
+def _recurring_value(transcripts: Transcripts) -> Distinguisher | None:
+    """An exact value amid continuous noise, which one input gave again and again and the other never."""
+    decimals = decimals_by_column(transcripts.values, transcripts.decimals)
+    sides = np.sort(np.split(coarsened(transcripts.values, decimals), 2), axis=1)
+    paired_runs = sides.shape[1]
+    is_continuous = (np.diff(sides, axis=1) > 0).sum(axis=1).min(axis=0) >= _NEARLY_ALL * paired_runs
+    recurs = (sides[:, _RECURS - 1 :] == sides[:, : 1 - _RECURS]) & is_continuous
+    for side, run, round_, column in np.argwhere(recurs).tolist():
+        value = sides[side, run, round_, column]
+        hits = (sides[:, :, round_, column] == value).sum(axis=1)
+        if not hits[1 - side]:
+            slot = measure_of(transcripts, round_, column, int(decimals[column]))
+            condition = Condition(((1.0, replace(slot, kind="equal", at=float(value))),), True, 0.5)
+            return Distinguisher((condition,), bool(side), tangent_for([hits[side], 0], paired_runs))
+    return None
+
+
+def _departure(transcripts: Transcripts) -> Distinguisher | None:
     """The commonest departure, on one input, from something that was the same in all runs on the other.
 
     That may be a leaf's value, its presence, a refusal or an exception, in any round.
@@ -50,4 +77,4 @@ def one_sided_outcome(transcripts: Transcripts) -> Sighting | None:
                 measure = replace(measure_of(transcripts, round_, column, int(decimals[column])), kind=kind)
             condition = Condition(((1.0, measure),), above, threshold)
             found = Distinguisher((condition,), swapped, tangent_for([most, 0], paired_runs))
-    return Sighting(found, found.tally(transcripts)) if found else None
+    return found

@@ -1,6 +1,7 @@
 """Gives very many pairs of tables a few calls each, and the most promising a few more. It proves nothing."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, cycle, islice
@@ -11,6 +12,7 @@ from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.events.measures import kinds_of_reply, lowest_bit
 from ada_verify.auditing.events.resolution import coarsened, decimals_by_column
 from ada_verify.auditing.events.slots import MANY_LEAVES
+from ada_verify.auditing.tables.columns import pick
 from ada_verify.auditing.tables.pairs import TablePair, TableRules
 from ada_verify.auditing.tables.playing import play
 from ada_verify.auditing.tables.variants import TableVariants
@@ -58,6 +60,8 @@ class Screening:
         shorter = replace(rules, most_rows=min(rules.most_rows, rules.fewest_rows + _ROWS_WALKED_AGAIN))
         self._turns = chain(self._routes, cycle(routes(shorter, variants)))
         self._scores: dict[TablePair, _Score] = {}
+        # For a pair that has a score, the larger pairs that behaved just like it and so have none.
+        self._alike: defaultdict[TablePair, list[TablePair]] = defaultdict(list)
         self.tried: set[TablePair] = set()
         self.stages = self.walked = 0
 
@@ -108,6 +112,7 @@ class Screening:
         unseen = (pair for pair in self._known if pair not in self.tried)
         pairs = list(islice(unseen, count * 2 // 3 if parents else count))
         for parent in ((parents or pairs) * count)[: count - len(pairs)]:
+            parent = pick([parent, *self._alike[parent]], rng)
             for _ in range(rng.integers(3) + 1):
                 parent = self._variants.mutate(parent, rng)
             pairs.append(parent)
@@ -125,12 +130,12 @@ class Screening:
         return [pair for pair in found if not self._rules.flaw(pair)]
 
     def _look_at(self, call_budget: CallBudget, pairs: list[TablePair], runs: int) -> None:
-        """Of pairs that give the very same distance, only the smallest stays in the running.
+        """Of pairs that give the very same distance, the smallest stands for all.
 
         They share their noise, so they all look good at once by luck, and would crowd out the others.
         """
         pairs = sorted(dict.fromkeys(pairs), key=lambda pair: max(pair.sizes))
-        seed, distances = call_budget.fresh_seed(Purpose.SEARCH), set[float]()
+        seed, smallest_at = call_budget.fresh_seed(Purpose.SEARCH), dict[float, TablePair]()
         jobs = [
             Job(partial(_compare, self._rules, pair, runs, seed, self._bits), 2 * runs, pair)
             for pair in pairs
@@ -138,11 +143,13 @@ class Screening:
         for pair, (distance, is_continuous) in zip(pairs, call_budget.run(jobs), strict=True):
             self.tried.add(pair)
             old = self._scores.pop(pair, _Score())
+            smallest = smallest_at.setdefault(round(distance, _SAME_DECIMALS), pair)
             # Answers with few possible values may give the same distance by chance.
-            if not (is_continuous and round(distance, _SAME_DECIMALS) in distances):
-                total = old.runs + runs
-                self._scores[pair] = _Score((old.distance * old.runs + distance * runs) / total, total)
-            distances.add(round(distance, _SAME_DECIMALS))
+            if is_continuous and smallest != pair:
+                self._alike[smallest] += [pair, *self._alike.pop(pair, [])]
+                continue
+            total = old.runs + runs
+            self._scores[pair] = _Score((old.distance * old.runs + distance * runs) / total, total)
 
 
 def _runs(affordable: float) -> int:

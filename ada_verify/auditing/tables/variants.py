@@ -59,6 +59,12 @@ class TableVariants:
         smallest = (self.pair(bottom, 0, *change) for change in self._changes)
         larger = (self.pair(fill, size, *change) for change in extremes for size in _SIZES for fill in fills)
         among_others = (self.pair(self.mixed, 9, *change, places=(0,)) for change in self._changes)
+        # Code that bounds each unit's rows may take them to lie together.
+        scattered = (
+            self.pair(self.mixed, 30, *change, places=tuple(range(min(len(change[0]), 30))))
+            for change in extremes
+            if len(change[0]) > 1
+        )
         # Code that skips missing values may still count them.
         missing = [
             (tuple("nan" if column.is_numeric else column.corners[0] for column in self._rules.columns),)
@@ -81,7 +87,8 @@ class TableVariants:
             for row in (self.bottom, self.top)
         )
         in_turn = chain(
-            _in_turn(smallest, larger, among_others, among_missing), _in_turn(inside, halves, further)
+            _in_turn(smallest, larger, among_others, scattered, among_missing),
+            _in_turn(inside, halves, further),
         )
         return (pair for pair in in_turn if not self._rules.flaw(pair) and pair.first != pair.second)
 

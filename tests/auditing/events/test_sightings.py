@@ -40,3 +40,19 @@ def test_noise_rounding_errors_and_outcomes_of_both_inputs_are_no_sighting():
     first = [{"count": 1 + each, "width": (1 + each + 0.3) - (1 + each)} for each in noise[1:]]
     second = [{"count": each, "width": 0.3} for each in noise[2:]]
     assert one_sided_outcome(recorded([None, *first], [None, None, *second])) is None
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_an_exact_value_amid_noise_is_seen_unless_both_inputs_give_it(swapped):
+    noise = np.random.default_rng(0).laplace(size=500)
+    noise[:6] = 0
+    distinguisher, tally = one_sided_outcome(
+        recorded(*[noise + 1, np.linspace(2, 3, 500)][:: -1 if swapped else 1])
+    )
+    assert (distinguisher.swapped, tally.tolist()) == (swapped, [494, 0, 6, 0])
+    assert one_sided_outcome(recorded(noise, 2 * noise)) is None
+
+
+def test_the_tail_of_noise_on_a_grid_is_no_sighting():
+    noise = np.random.default_rng(0).integers(0, 5, size=500) * 1.0
+    assert one_sided_outcome(recorded(noise + 1, noise)) is None

@@ -23,21 +23,30 @@ SLOW = [
     "spread_steps_at_one_size",
     "shift_spread_over_many_leaves",
     "counts_one_row_twice",
+    "bounds_only_neighbouring_rows",
+    "keeps_the_first_rows",
+    "rarely_exact",
 ]
 CASES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
 
 
-def run(name, calls, *, repaired=False):
+def run(name, calls, *, repaired=False, seed=0):
     function, words = (GROSS | FURTHER)[name]
     options = command.make_context("audit", list(words)).params
     del options["junit"], options["as_json"]
-    return audit(**options | {"target": function, "params": {"repaired": repaired}, "calls": calls})
+    options.update(target=function, params={"repaired": repaired}, calls=calls, seed=seed)
+    return audit(**options)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_fault_is_caught_and_its_twin_passes(name):
     assert run(name, 40_000).verdict == "violated"
     assert run(name, 2000, repaired=True).verdict == "passed"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_step_that_a_walk_finds_in_a_large_table_is_studied(seed):
+    assert run("less_noise_for_large_tables", 5000, seed=seed).verdict == "violated"
 
 
 def test_a_threshold_is_found_exactly_and_shown_on_the_smallest_tables():

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, reduce
+from inspect import CO_GENERATOR
 from itertools import count
 from operator import add, mul, neg, sub, truediv
+from types import FrameType
 from typing import Any
 
 import sympy
@@ -115,8 +117,9 @@ def _asked(question: Callable[[], Any]) -> Any:
     """SymPy's answer for general values of the variables. Its work is limited by a count, not by a clock."""
     calls, usual = count(), sys.gettrace()
 
-    def on_call(*_: object) -> None:
-        if next(calls) > _MOST_CALLS:
+    def on_call(frame: FrameType, *_: object) -> None:
+        # A generator may be closing, and Python would then drop the exception and this limit with it.
+        if next(calls) > _MOST_CALLS and not frame.f_code.co_flags & CO_GENERATOR:
             raise _OutOfCalls
 
     try:

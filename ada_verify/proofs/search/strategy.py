@@ -100,7 +100,7 @@ _FOR_NORMAL_FORMS: list[tuple[float, Tactic]] = [
 
 
 def _for_constructs(claim: Term) -> list[tuple[float, Tactic]]:
-    if claim.op == "integrable":
+    if claim.op == "integrable" and not claim.free:
         return [(0, by_integral_bounds)]
     bounds = [by_series_bounds] * bool(series_in(claim)) + [by_integral_bounds] * bool(
         closed_integrals_in(claim)

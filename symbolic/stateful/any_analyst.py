@@ -145,8 +145,8 @@ ALIGNMENT = Claim(
         close_from_pure,
     ],
     "After the randomness alignments of Zhang and Kifer (2017)",
-    "These are the rules from which `verify` builds each of its theorems. The mechanism may keep a hidden "
-    "state, and its answers may be of any kind.",
+    "These are the rules from which ada-verify verify builds each of its theorems. The mechanism may "
+    "keep a hidden state, and its answers may be of any kind.",
     idea="Run the mechanism on two neighbouring samples, and shift the second run's noise so that it gives "
     "the first run's answer. Each shift has a price, which is paid from a budget. The analyst sees the same "
     "in both runs, so she asks the same next query. By induction the whole transcripts agree, provided "

@@ -91,17 +91,17 @@ notate(
 notate(
     ratios.ratio(ratios.model, ratios.D),
     r"\mathrm{ratio}_{#1}\left(#0\right)",
-    "The mean of Ns good tally over the mean of both its tallies, or 0 if that is 0.",
+    "The mean of N's good tally over the mean of both its tallies, or 0 if that is 0.",
 )
 notate(
     ratios.lead(ratios.model, ratios.D, ratios.t),
     r"\mathrm{lead}_{#1}\left(#0, #2\right)",
-    "The mean of Ns good tally, less t times the mean of both.",
+    "The mean of N's good tally, less t times the mean of both.",
 )
 notate(
     ratios.bet(ratios.model, ratios.rival, u, ratios.t, w, s),
     r"\mathrm{bet}\left(#0, #1, #2, #3, #4, #5\right)",
-    "What a block pays to a stake u on Ns ratio being above t, and w on that of N being below s.",
+    "What a block pays to a stake u on N's ratio being above t, and w on that of N being below s.",
 )
 notate(
     ratios.may_bet(u, ratios.t, w, s),
@@ -127,7 +127,7 @@ notate(
 notate(
     definitions.EXCEEDS,
     r"\mathrm{exceeds}\left(#3, #4, #5, #6\right)",
-    "The question whether a stake u on Ns ratio being above t wins, with the share p if it does. It then "
+    "The question whether a stake u on N's ratio being above t wins, with the share p if it does. It then "
     "states that the ratio is above t.",
 )
 notate(
@@ -139,7 +139,7 @@ notate(
 notate(
     definitions.FINAL_END,
     r"\mathrm{final}\left(#3, #4, #5\right)",
-    "A last question. If the stake u wins at the level L(S), it states that Ns ratio is above that level.",
+    "A last question. If the stake u wins at the level L(S), it states that N's ratio is above that level.",
 )
 notate(
     definitions.is_single(Q, n),

@@ -3,6 +3,7 @@
 import pytest
 
 from ada_verify import report
+from ada_verify.reporting.contents import titles
 from ada_verify.reporting.contents.titles import typeset
 from ada_verify.reporting.document import DisplayedMath
 
@@ -33,6 +34,10 @@ def test_a_greek_letter_becomes_its_command():
         "From $5 to $6",
         "US$5 or US$6",
         r"\$x\$",
+        r"\$x$",
+        "$ x$",
+        "$x $",
+        r"$\sqrt[3]{x}$",
         r"$\input{secret}$",
         r"$\href{javascript:alert(1)}{x}$",
         r"$\text{<b>}$",
@@ -48,6 +53,11 @@ def test_a_greek_letter_becomes_its_command():
 )
 def test_anything_else_stays_text(title):
     assert typeset(title) == [title]
+
+
+def test_a_formula_that_the_converter_refuses_stays_text(monkeypatch):
+    monkeypatch.setattr(titles, "mathml", lambda latex: 1 / 0)
+    assert typeset("$x$") == ["$x$"]
 
 
 def test_each_format_typesets_a_title(write_statements, tmp_path):

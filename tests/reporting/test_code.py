@@ -3,6 +3,7 @@
 import re
 
 from ada_verify.gate.built_in_privacy import LAPLACE, THRESHOLDOUT
+from ada_verify.gate.claims import all_claims
 from ada_verify.gate.dossier import code_names
 from ada_verify.proofs.outline import Outline
 from ada_verify.reporting.contents.code import expound_code
@@ -11,6 +12,7 @@ from ada_verify.reporting.formats import latex
 
 def statement_of(privacy):
     """Its lines in LaTeX, without the commands that only choose a font or a size."""
+    all_claims()  # Loading the claims also fills the glossary.
     lemma = privacy.lemma
     told = expound_code(Outline.unproved(lemma.title, lemma.statement), code_names(lemma.title), {})
     written = latex.statement(told.statement[0])

@@ -141,6 +141,10 @@ class TermBuilder:
                 raise InputError("a^b/c is ambiguous here; write a^(b/c) or (a^b)/c")
             case "chain", _ if children[1::2].count("!=") > 1:
                 raise InputError("a != b != c is ambiguous; compare two at a time, and join them with 'and'")
+            case "abs", (inner,) if inner.data == "abs":
+                raise InputError("a norm is not supported; for an absolute value, write |x|")
+            case "listed", (left, right) if shared := shapes.for_each_name(left, right):
+                return all_of(*map(self.proposition, shared))
             case "listed", (left, right) if shapes.shares_bounds(left, right):
                 raise InputError("give each variable its own comparison, and join them with 'and'")
             case "both" | "listed" | "either", _:

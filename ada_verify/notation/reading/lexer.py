@@ -42,7 +42,7 @@ def plain(text: str, names: Collection[str] = ()) -> str:
     text = from_latex(_without_special_characters(text), names) if is_latex(text) else text
     text = _without_braces(_without_special_characters(text))
     text = re.sub(r"('+)_(\w*)", r"_\2\1", text)  # x'_i is x_i'.
-    return re.sub(r"(?<=\s)is an integer\b", "in Z", text)
+    return re.sub(r"(?<=\s)is an integer\b", "in Z", text.replace(":=", "="))
 
 
 def _without_braces(text: str) -> str:
@@ -59,6 +59,8 @@ def _without_braces(text: str) -> str:
             else f"({inner})"
         )
 
+    if re.search(r"\^\{[^{}]*\}\s*\^", text):
+        raise InputError("two exponents in a row are ambiguous; write (a^b)^c or a^(b^c)")
     while (fewer := re.sub(r"(?:(?<=[_^])|(?=\{[^{}]*\}\^))\{([^{}]*)\}", ungrouped, text)) != text:
         text = fewer
     return text

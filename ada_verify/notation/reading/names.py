@@ -25,6 +25,7 @@ _SPELT = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in map(chr, range(ord("α"), ord("ω") + 1))
 }
+_MARKS = ("hat", "bar", "tilde", "star")
 GREEK = {*_SPELT.values(), "eps"}
 
 
@@ -42,6 +43,10 @@ _MEANT = {
 def unknown_function(name: str) -> InputError:
     if name in _MEANT:
         return InputError(f"unknown function {name!r}; write {_MEANT[name]}, or for a product {name}*(...)")
+    if name in ("O", "o", "O_tilde", "Theta", "Omega", "Θ", "Ω"):
+        return InputError(
+            f"{name}(...) hides a constant, so write that out; for a product, write {name}*(...)"
+        )
     if _UNSUPPORTED.fullmatch(name):
         return InputError(
             f"unknown function {name!r}, which is not supported; choose from {', '.join(functions.NAMES)} "
@@ -78,6 +83,12 @@ def require_clear_sequences(sequences: Collection[str], names: Collection[str]) 
             stem.lower() not in GREEK | {"pi"} and _pieces(stem, known - {stem})
         ):
             raise InputError(f"{stem} would be a name of its own; write * or brackets in it, or rename it")
+    for name in sorted({*stems, *names}):
+        # A name such as x_n_i has n_i for its subscript, unless the second word is an accent, as in x_hat_i.
+        stem, *subscripts = name.split("_")
+        is_nested = len(subscripts) + (name in stems) > 1 and subscripts[0] not in _MARKS
+        if is_nested and stems & {stem, subscripts[0]}:
+            raise InputError(f"{stem} has a subscript with a subscript of its own, which is not supported")
     for sequence in sorted(sequences):
         stem, _, primes = sequence.rpartition("_")
         for name in sorted(name for name in names if name.lower() not in GREEK):
@@ -87,6 +98,22 @@ def require_clear_sequences(sequences: Collection[str], names: Collection[str]) 
                     f"{name} would be a variable of its own, and no term of the sequence {stem}; "
                     "spell them alike, as in x_1 and x_n in the statement itself, or rename one"
                 )
+
+
+def require_no_imaginary_unit(whole: str) -> None:
+    """In the plain text of a whole statement, an i that stands only as in e^(i*t) is the imaginary unit."""
+    if _stands_only_as("i", r"(?:(?<!\w)e\^|exp)\(-?(?:2\*)?(?:pi\*)?i\*", whole):
+        raise InputError("i would be a real variable, since complex numbers are not supported; rename it")
+
+
+def require_no_transpose(whole: str) -> None:
+    """Likewise, a T that stands only as in x^T y transposes."""
+    if _stands_only_as("T", r"\^\(T\)\*|\^T +(?!and |or |in )\w", whole):
+        raise InputError("^T would be a power, since vectors are not supported; write a sum, or rename T")
+
+
+def _stands_only_as(letter: str, pattern: str, text: str) -> bool:
+    return 0 < len(re.findall(pattern, text)) == len(re.findall(rf"(?<![^\W_]){letter}(?![\w'])", text))
 
 
 def require_one_spelling(in_claim: Set[str], in_conditions: Set[str]) -> None:

@@ -126,6 +126,19 @@ def with_ranges(
     return [each for condition in conditions for each in _over_its_ranges(condition, fixed, ranges)]
 
 
+def require_defined_means(claim: Term, conditions: Sequence[Term]) -> None:
+    """Beside a sequence x, papers write x_bar for its mean without saying so. It would be any number."""
+    for name in sorted(plain_variables(claim)):
+        found = re.fullmatch(r"(.+_)bar(_[^\W_]+)?", name)
+        if found and found[1] in sequences_in(claim):
+            about_it = (each for each in conditions if each.mentions(variable(name)))
+            if found[1] not in sequences_in(*about_it):
+                raise InputError(
+                    f"{name} would be any number; if it is the mean of the terms {found[1]}i, "
+                    "say so in a condition, and otherwise rename it"
+                )
+
+
 def _over_its_ranges(condition: Term, fixed: set[str], ranges: Sequence[IndexRange]) -> list[Term]:
     """The ranges are those of the sums that have its sequences, or else of the sums over its index."""
     open_indices = sorted(subscript_variables(condition) - fixed)
@@ -138,12 +151,17 @@ def _over_its_ranges(condition: Term, fixed: set[str], ranges: Sequence[IndexRan
     own = own or [each for each in ranges if each.letter == index]
     running = {each.letter for each in ranges}
     ends = [(each.low, each.high) for each in own if not plain_variables(each.low + each.high) & running]
+    reach = [
+        {(each.low, each.high) for each in own if name in sequences_in(*each.entries)}
+        for name in sequences_in(condition) & sequences_in(*(entry for each in own for entry in each.entries))
+    ]
+    has_no_common_range = bool(reach) and not set.intersection(*reach)
     # A condition on x_i may or may not be meant for the last term of a sum of x_{i+1}.
     summed = {
         substitute(entry, {variable(each.letter): variable(index)}) for each in own for entry in each.entries
     }
     is_shifted = sequences_in(*(summed - set(entries_in(condition)))) & sequences_in(condition)
-    if not ends or is_shifted:
+    if not ends or is_shifted or has_no_common_range:
         raise InputError(
             f"the range of {text(condition)} is unclear; write all({text(condition)}, {index}, 1, n)"
         )

@@ -73,8 +73,17 @@ def is_doubly_bracketed(tree: Any) -> bool:
     return [part.data for part in tree.iter_subtrees_topdown()] == ["bracketed", "bracketed", "name"]
 
 
+def for_each_name(left: Any, right: Any) -> list[Any]:
+    """The conditions that "x, y > 0" or "p, q in (0, 1)" stands for. It is empty for any other list."""
+    names = list(left.find_data("name"))
+    is_names = all(part.data in ("listed", "name") for part in left.iter_subtrees())
+    if is_names and right.data in ("chain", "membership", "in_set") and right.children[0].data == "name":
+        return [*(Tree(right.data, [name, *right.children[1:]]) for name in names), right]
+    return []
+
+
 def shares_bounds(left: Any, right: Any) -> bool:
-    """As in "x, y > 0", or in "0 < p, q < 1", which may be two conditions or four."""
+    """As in "0 < p, q < 1", which may be two conditions or four."""
     last = left.children[-1] if left.data == "listed" else left
     if last.data != "chain" or right.data != "chain":
         return bool(last.data == "name")

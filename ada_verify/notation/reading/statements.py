@@ -10,12 +10,15 @@ from ada_verify.kernel.syntax import TRUE, integer
 from ada_verify.kernel.terms import Term, subterms, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading import functions
+from ada_verify.notation.reading.displays import Display, displayed
 from ada_verify.notation.reading.latex.tokens import is_latex
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.names import (
     FUNCTION_LETTERS,
     require_clear_sequences,
     require_distinct_in_print,
+    require_no_imaginary_unit,
+    require_no_transpose,
     require_one_spelling,
     require_one_typeface,
     require_variables,
@@ -27,6 +30,7 @@ from ada_verify.notation.reading.sequences import (
     Subscripts,
     entries_in,
     plain_variables,
+    require_defined_means,
     sequences_in,
     with_ranges,
 )
@@ -58,6 +62,8 @@ def read_statement(
         raise InputError("give the statement, its conditions and its integer variables as text")
     if len(given) > MOST_CONDITIONS:
         raise InputError(f"there are {len(given)} conditions; the limit is {MOST_CONDITIONS}")
+    is_short = all(len(text) <= MOST_CHARACTERS for text in (claim, *given))  # The parser refuses the rest.
+    claim, given, _ = display = displayed(claim, given) if is_short else Display(claim, given)
     conclusion, *premises = everything = _parsed([claim, *given], integers, kind, meanings or {})
     if conclusion.is_list:
         raise InputError(
@@ -65,6 +71,11 @@ def read_statement(
         )
     require_known_names([part.source for part in everything], meanings or {}, tables or {})
     names = _variable_names(everything)
+    display.require_one_random_variable(names)
+    whole_text = " ; ".join([*(part.source for part in everything), *integers])
+    require_no_transpose(whole_text)
+    if is_latex(claim):
+        require_no_imaginary_unit(whole_text)
     require_one_typeface(" ".join([claim, *given]))
     require_one_spelling(_spelt_out([conclusion]), _spelt_out(premises))
     running = {name for part in everything for name in part.bound}
@@ -83,6 +94,7 @@ def read_statement(
     ranges = [each for part in everything for each in part.ranges]
     integral = [*whole, *(each.args[0].label for each in conditions if each.op == "integer")]
     conditions = with_ranges(conclusion.term, conditions, ranges, integral)
+    require_defined_means(conclusion.term, conditions)
     _require_no_condition_on_a_running_variable(conclusion.term, conditions, everything)
     names = [
         name

@@ -62,8 +62,8 @@ SUM x_i \ge 0 ; x_{i+1} \ge 0
 is unclear
 SUM x_{i+1} y_i \ge 0 ; x_{j+1} \ge 0 ; y_i \ge 0
 
-x^2 > 0 \text{ whenever } x > 0
-'whenever' is not understood
+x^2 > 0 \text{ unless } x > 0
+'unless' is not understood
 x^2 > 0 \text{ or } x > 0
 
 x \operatorname{sgn} x \ge 0

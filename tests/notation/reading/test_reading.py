@@ -118,7 +118,7 @@ def test_conditions_may_come_in_any_order():
         ("log_2 x <= x", "log_2 looks like a function"),
         ("x > 0 if y > 0", "'if' is not understood"),
         ("0 < p, q < 1", "its own comparison"),
-        ("x, y > 0", "its own comparison"),
+        ("0 < x, y, z < 1", "its own comparison"),
         ("sqr(x) <= 1", "did you mean 'sqrt'"),
         ("log(x, 2) <= 1", "log takes one argument"),
         ("max(x) <= 1", "two or more"),

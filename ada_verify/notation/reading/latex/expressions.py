@@ -10,10 +10,13 @@ from ada_verify.notation.reading.latex.factors import (
     TranslatedFactor,
     braced,
     implied_sign,
+    is_a_sum,
     mentions,
+    outside_brackets,
     require_grouping,
     unseen_braces,
 )
+from ada_verify.notation.reading.latex.ranges import membership, with_a_sum_for_dots, with_conditions_for_dots
 from ada_verify.notation.reading.latex.symbols import (
     is_unknown_word,
     marked,
@@ -21,14 +24,30 @@ from ada_verify.notation.reading.latex.symbols import (
     subscript_word,
     take_set,
     take_stem,
+    unsupported,
 )
 from ada_verify.notation.reading.latex.tokens import LatexTokens
 
 OPENERS = {"(": "(", "[": "[", r"\{": "("}
-_BETWEEN_FORMULAS = {"<=", ">=", "<", ">", "=", "==", "!=", "and", "or", "in", "~"}
+_RELATIONS = {"<=", ">=", "<", ">", "=", "==", "!=", "in", "~"}
+# Each of these joins two comparisons, or else two numbers.
+_WEDGES = {r"\wedge": ("and", "min"), r"\vee": ("or", "max")}
+_BETWEEN_FORMULAS = {*_RELATIONS, *_WEDGES, "and", "or"}
 _AROUND = {r"\lvert": ("abs", r"\rvert"), r"\lfloor": ("floor", r"\rfloor"), r"\lceil": ("ceil", r"\rceil")}
 _CLOSERS = {"", ")", "]", "}", r"\}", *(closer for _, closer in _AROUND.values())}
 _ENDS_A_PRODUCT = {*_BETWEEN_FORMULAS, *_CLOSERS, "+", "-", ",", "for", r"\|", r"\over", r"\choose"}
+
+
+def _unclear_wedge(sign: str) -> InputError:
+    return InputError(rf"{sign} is ambiguous here; write \land or \lor, or \min or \max")
+
+
+def _require_none_of(finished: Collection[str], part: TranslatedFactor, kind: str) -> None:
+    for name in sorted(name for name in finished if mentions(part.text, name)):
+        raise InputError(
+            f"it is unclear whether a {kind} with {name} is under the integral or the mean; "
+            r"write \int_a^b ... dx or \mathbb{E}_{X \sim D}[...] around all that is"
+        )
 
 
 class LatexReader(ABC):
@@ -67,37 +86,78 @@ class LatexReader(ABC):
                 raise InputError("a norm is not supported; for an absolute value, write |x|")
             # The reader must still see whether a comma stood between two digits, as in 1,000.
             items.append(" " * (tokens.peek().gap != "none") + self._relations())
-        return ",".join(items)
+        return ",".join(with_conditions_for_dots(items))
 
     def _relations(self) -> str:
-        tokens, done = self._tokens, self._terms()
+        tokens = self._tokens
+        if tokens.skip("..."):
+            return "..."
+        done, last = "", self._terms()
+        if tokens.peek().text in _WEDGES:
+            return self._extreme(last)
         while (token := tokens.peek()).text in _BETWEEN_FORMULAS and not self._is_closed():
             tokens.take()
             if token.text == "!=" and token.kind == "symbol" and token.gap == "none":
                 raise InputError(r"!= is ambiguous in LaTeX; write \ne, or ! = with a space")
-            if token.text == "in" and tokens.peek().text == r"\{":
-                raise InputError("a finite set is not supported; join equations with 'or'")
-            is_set = token.text == "in" and tokens.skip(r"\mathbb")
-            partings = self._partings
-            done += f" {token.text} {take_set(tokens) if is_set else self._terms()}"
-            is_chain = {token.text, tokens.peek().text} <= _BETWEEN_FORMULAS - {"and", "or"}
+            partings, is_zero_next = self._partings, tokens.peek().text == "0"
+            if token.text == "in":
+                last = self._member(last)
+                continue
+            # In y <= x ∧ 1 <= 2 the sign may be a minimum, but hardly so after a bound or before a 0.
+            is_logical = last.endswith((*"0123456789", "]")) or is_zero_next
+            done, last = f"{done}{last} {_WEDGES.get(token.text, [token.text])[0]} ", self._terms()
+            if token.text in _WEDGES and not (is_logical and tokens.peek().text in _RELATIONS):
+                raise _unclear_wedge(token.text)
+            is_chain = {token.text, tokens.peek().text} <= _RELATIONS
             if is_chain and self._partings > partings and tokens.peek().gap != "wide":
                 raise InputError("a gap stands between two comparisons; join them with a comma or 'and'")
-        return done
+        return done + last
+
+    def _extreme(self, first: str) -> str:
+        r"""As in (a \wedge b). It must fill its brackets, and an operand that is a sum needs its own."""
+        sign, operands = self._tokens.peek().text, [first]
+        while not self._last_factor.indices and self._tokens.skip(sign):
+            operands.append(self._terms())
+        if not self._is_closed() or any(is_a_sum(each) or re.search("[<=>]", each) for each in operands):
+            raise _unclear_wedge(sign)
+        return f"{_WEDGES[sign][1]}({', '.join(operands)})"
+
+    def _member(self, member: str) -> str:
+        """That the member is in the set that comes next. The integers from 1 to n are [n]."""
+        tokens = self._tokens
+        if tokens.skip(r"\mathbb"):
+            return f"{member} in {take_set(tokens)}"
+        if tokens.skip(r"\{"):
+            elements = [self._relations()]
+            while tokens.skip(","):
+                elements.append(self._relations())
+            tokens.expect(r"\}")
+            return membership(member, elements)
+        interval = self._terms()
+        if re.fullmatch(r"\[.*\]", interval) and "," not in outside_brackets(interval[1:-1]):
+            return membership(member, ["1", "...", interval[1:-1]])
+        return f"{member} in {interval}"
 
     def _terms(self) -> str:
         """Products that are added or subtracted. A sum's body ends at the first such sign."""
-        tokens, done, indices = self._tokens, "", set[str]()
+        tokens, done = self._tokens, list[tuple[str, str]]()
+        indices, finished = set[str](), set[str]()
         while self._starts_a_term() or (not done and tokens.peek().text == "|"):
             self._partings += bool(done) and tokens.peek().is_apart and not tokens.peek(1).is_apart
             sign = f" {tokens.take().text} " if done else ""
+            if sign == " + " and tokens.skip("..."):
+                tokens.expect("+")
+                done = with_a_sum_for_dots(done, self._product().text)
+                continue
             term = self._product()
             if sign == " - " and term.form == "braced sum":
                 raise unseen_braces(term)
             for index in sorted(index for index in indices if mentions(term.text, index)):
                 raise InputError(f"it is unclear how far the sum over {index} reaches; bracket its body")
-            done, indices = done + sign + term.text, indices | term.indices
-        return done
+            _require_none_of(finished, term, "term")
+            done.append((sign, term.text))
+            indices, finished = indices | term.indices, finished | term.finished
+        return "".join(sign + term for sign, term in done)
 
     def _starts_a_term(self) -> bool:
         return self._goes_on() or (self._tokens.peek().text in ("+", "-") and not self._is_closed())
@@ -131,11 +191,7 @@ class LatexReader(ABC):
                 raise InputError(f"it is unclear how far the product over {index} reaches; bracket its body")
             if sign == "/" and factor.has_unclear_end:
                 raise InputError("it is unclear how far the sum after / reaches; put it in brackets")
-            for name in sorted(name for name in finished if mentions(factor.text, name)):
-                raise InputError(
-                    f"it is unclear whether a factor with {name} is under the integral or the mean; "
-                    r"write \int_a^b ... dx or \mathbb{E}_{X \sim D}[...] around all that is"
-                )
+            _require_none_of(finished, factor, "factor")
             between = sign or implied_sign(last, factor, first)
             if not sign:
                 self._partings += first.is_apart
@@ -143,7 +199,7 @@ class LatexReader(ABC):
                 between = " " if is_divisor or self._in_subscript else between
             done, last, form = done + between + factor.text, factor, "other"
             finished, has_unclear_end = finished | factor.finished, is_constant or factor.has_unclear_end
-        return TranslatedFactor(done, form, last.indices, has_unclear_end=has_unclear_end)
+        return TranslatedFactor(done, form, last.indices, finished, has_unclear_end)
 
     def _factor(self) -> TranslatedFactor:
         tokens = self._tokens
@@ -154,6 +210,8 @@ class LatexReader(ABC):
             self._last_factor = factor._replace(text=sign + factor.text)
             return self._last_factor
         factor = self._primary()
+        if factor.form == "brackets" and tokens.skip(r"\positivepart"):
+            factor = TranslatedFactor(f"(max(({factor.text[1:-1]}), 0))", "brackets")
         if tokens.peek().text in ("^", "!") and factor.form in ("braced product", "braced sum"):
             raise unseen_braces(factor)
         if tokens.skip("^"):
@@ -186,7 +244,9 @@ class LatexReader(ABC):
             return TranslatedFactor(f"|{self._group('|')}|", "bars")
         if text in _AROUND:
             return TranslatedFactor(f"{_AROUND[text][0]}({self._group(_AROUND[text][1])})")
-        raise InputError(f"{text} is not supported" if token.kind == "command" else f"unexpected {text!r}")
+        if text == "...":
+            return TranslatedFactor(text)
+        raise unsupported(text) if token.kind == "command" else InputError(f"unexpected {text!r}")
 
     def _group(self, closer: str, *, may_hold_dx: bool = False) -> str:
         """What stands before the closer. The opener has been taken."""
@@ -231,8 +291,10 @@ class LatexReader(ABC):
         has_factor = len(token.text) == 2 and tokens.peek(1).text in next_scripts
         has_dx = self._in_integral and token.text[1:2] == "d"
         is_run = token.kind == "number" or (token.kind == "letters" and not (has_factor or has_dx))
-        if token.text in ("+", "-") or (is_run and len(token.text) > 1):
-            written = token.text + tokens.peek(1).text * (token.text in ("+", "-"))
+        if token.text == "+" or (token.text == "{" and tokens.braced() in (["+"], ["-"])):
+            raise InputError(r"a sign alone is no script; for a positive part, write (x)_+ or \max(x, 0)")
+        if token.text == "-" or (is_run and len(token.text) > 1):
+            written = token.text + tokens.peek(1).text * (token.text == "-")
             raise InputError(f"the script {written} is ambiguous without braces; write {{{written}}}")
         return self._argument()
 
@@ -249,6 +311,8 @@ class LatexReader(ABC):
                 subscript = self._subscript()
             elif may_have_power and not power and tokens.skip("^"):
                 power = f"^({self._power_of(stem)})"
+            elif stem == "C" and re.search("[nN]", subscript) and re.fullmatch(r"\^\([a-z].*", power):
+                raise InputError(r"C with two scripts may be a binomial coefficient; write \binom{n}{k}")
             elif re.fullmatch(r"\w*", subscript):
                 return stem + f"_{subscript}" * bool(subscript) + primes + power
             else:

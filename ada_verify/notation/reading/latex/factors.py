@@ -31,21 +31,24 @@ class TranslatedFactor(NamedTuple):
 
 
 def mentions(text: str, variable: str) -> bool:
-    """Whether the variable stands in translated text, other than under a sum or an integral over it."""
+    """Whether the variable stands in translated text, outside any sum, integral or mean over it."""
     name = re.escape(variable)
     for found in re.finditer(r"\b(?:sum|prod|all|integral)\(", text):
-        rest = _outside_brackets(text[found.end() :])
+        rest = outside_brackets(text[found.end() :])
         if own := re.match(rf"[^,)]*, *{name} *,", rest):
             return mentions(text[: found.start()] + "(" + text[found.end() + own.end() :], variable)
+    for found in re.finditer(r"\b[EP]\[", text):
+        if own := re.match(rf"[^\]]* for {name} ~", outside_brackets(text[found.end() :])):
+            return mentions(text[: found.start()] + "[" + text[found.end() + own.end() :], variable)
     return bool(re.search(rf"(?<![^\W_]){name}(?![^\W_])", text))
 
 
 def is_a_sum(text: str) -> bool:
     """Whether translated text has a + or a - outside all its brackets."""
-    return bool(re.search("[-+]", _outside_brackets(text)))
+    return bool(re.search("[-+]", outside_brackets(text)))
 
 
-def _outside_brackets(text: str) -> str:
+def outside_brackets(text: str) -> str:
     """The text with a dot for each character of each pair of brackets and of what they hold."""
     while (fewer := re.sub(r"[(\[][^()\[\]]*[)\]]", lambda found: "." * len(found[0]), text)) != text:
         text = fewer
@@ -64,14 +67,14 @@ def braced(inner: str, last: TranslatedFactor) -> TranslatedFactor:
     elif re.fullmatch(r"\(\(\d+\)/\(\d+\)\)", inner):
         form = "numeric fraction"
     elif inner != last.text or inner.startswith(("+", "-")):
-        is_closed = re.fullmatch(r"(binomial)?\.*", _outside_brackets(inner))
+        is_closed = re.fullmatch(r"(binomial)?\.*", outside_brackets(inner))
         form = "other" if is_closed else "braced sum" if is_a_sum(inner) else "braced product"
     return TranslatedFactor(f"({inner})", form)
 
 
 def require_grouping(opener: str, inner: str, *, has_power: bool) -> None:
     """Refuse braces that may be a set or a fractional part, and square brackets that may be a floor."""
-    outside = _outside_brackets(inner)
+    outside = outside_brackets(inner)
     if opener == r"\{" and "," in outside:
         raise InputError("a finite set is not supported; for the two ends of a range, use round brackets")
     if has_power or re.search(r"[-+,<=>~]", outside):
@@ -123,6 +126,11 @@ def implied_sign(left: TranslatedFactor, right: TranslatedFactor, first: LatexTo
         and first.gap != "space"
     ):
         raise InputError(r"E before a letter may be a mean; write \mathbb{E}_{X \sim D}[X], or E \cdot X")
+    if re.match(r"[-+]?(Sigma|Σ|Pi|Π)(_|$)|[-+]?E_", left.text) and first.gap != "space":
+        raise InputError(
+            rf"{left.text} before a factor may be a sum, a product or a mean; write \sum, \prod or "
+            r"\mathbb{E}, or put \cdot after it"
+        )
     if "bars" in (left.form, right.form):
         return " "
     if (left.form, right.form) != ("name", "brackets"):

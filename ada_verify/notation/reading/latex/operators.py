@@ -6,20 +6,19 @@ from collections.abc import Collection
 from ada_verify.errors import InputError
 from ada_verify.notation.reading import functions
 from ada_verify.notation.reading.latex.expressions import OPENERS, LatexReader
-from ada_verify.notation.reading.latex.factors import NAME, TranslatedFactor, is_a_sum, mentions
+from ada_verify.notation.reading.latex.factors import (
+    NAME,
+    TranslatedFactor,
+    is_a_sum,
+    mentions,
+    outside_brackets,
+)
+from ada_verify.notation.reading.latex.ranges import ranges_in
 from ada_verify.notation.reading.latex.symbols import is_unknown_word, starts_a_name
 from ada_verify.notation.reading.latex.tokens import LatexTokens
 
 # After a d, these letters name a measure, unless the integrand has them.
 _MEASURES = (*"BFGPQWλμν", "lambda", "mu", "nu")
-_END = r"[^=<>,]+"
-# The ways to give a whole range below a sum. The integers from 1 to n are [n].
-_RANGES = [
-    rf"(?P<low>{_END}) <= (?P<index>{NAME}) <= (?P<high>{_END})",
-    rf"(?P<index>{NAME}) in \[(?P<high>{_END})\]",
-    rf"(?P<index>{NAME}) >= (?P<low>{_END})",
-    rf"(?P<index>{NAME}) in (?P<integers>Z)",
-]
 
 
 def from_latex(text: str, names: Collection[str] = ()) -> str:
@@ -31,6 +30,8 @@ def from_latex(text: str, names: Collection[str] = ()) -> str:
         raise InputError("its groups and brackets go too deep") from None
     if tokens.peek().kind != "end":
         raise InputError(f"{tokens.peek().text} closes what was not opened")
+    if "..." in translated:
+        raise InputError(r"dots are read only in x_1 + \dots + x_n, in a range, and in x_1, \dots, x_n > 0")
     return translated
 
 
@@ -97,6 +98,14 @@ class _Translation(LatexReader):
             raise InputError(
                 r"a mean or a probability needs its distribution, as in \mathbb{E}_{X \sim D}[X]"
             )
+        scale_only = re.fullmatch(r"(.* ~ Laplace\()(.*)\)", draw)
+        if scale_only and "," not in outside_brackets(scale_only[2]):
+            draw = f"{scale_only[1]}0, {scale_only[2]})"
+        draw = re.sub(r"(?<= ~ Uniform)\[(.*)\]$", r"(\1)", draw)
+        drawn = frozenset([draw.partition("~")[0].strip()])
+        if letter == "E" and self._tokens.peek().text not in OPENERS:
+            # By custom the body of \mathbb{E} X^2 is the one factor that follows, with its power.
+            return TranslatedFactor(f"E[{self._factor().text} for {draw}]", finished=drawn)
         opener = self._tokens.expect("[", *OPENERS)
         body = self._enclosed(opener)[0]
         # Papers often leave out the brackets of a mean, so these may belong to the first factor of its body.
@@ -105,16 +114,12 @@ class _Translation(LatexReader):
             raise InputError(
                 r"a power after a mean is ambiguous; write \mathbb{E}[(...)^2] or (\mathbb{E}[...])^2"
             )
-        finished = [draw.partition("~")[0].strip()] if may_go_on else []
-        return TranslatedFactor(f"{letter}[{body} for {draw}]", finished=frozenset(finished))
+        return TranslatedFactor(f"{letter}[{body} for {draw}]", finished=drawn if may_go_on else frozenset())
 
     def _function(self, written: str) -> TranslatedFactor:
         tokens, name = self._tokens, written.removeprefix("\\")
         base = self._script() if name == "log" and tokens.skip("_") else ""
-        if tokens.peek().text in ("_", "^"):
-            raise InputError(
-                f"a script on {name} is ambiguous or not supported; for a power, write {name}(x)^2"
-            )
+        power = self._power_of_function(name)
         if tokens.peek().text in OPENERS:
             inner = TranslatedFactor(self._enclosed(tokens.take().text)[0])
         else:
@@ -138,11 +143,28 @@ class _Translation(LatexReader):
                 "or bracket the whole argument"
             )
         text = f"{name}{base}({argument})" if base in ("", "2", "10") else f"(log({argument})/log({base}))"
-        return TranslatedFactor(text, indices=inner.indices)
+        return TranslatedFactor(f"({text}^({power}))" if power else text, indices=inner.indices)
+
+    def _power_of_function(self, name: str) -> str:
+        r"""The 2 of \log^2 x is a power. Any other script may mean an inverse, an iterate or a range."""
+        tokens = self._tokens
+        if tokens.peek().text == "_" and name in functions.OF_SEVERAL:
+            raise InputError(
+                f"{name} over an index is not supported; give it a name, and bound each term by that name"
+            )
+        if tokens.peek().text not in ("_", "^"):
+            return ""
+        if tokens.skip("^") and name != "exp" and tokens.peek().text != "(":
+            power = self._script()
+            if re.fullmatch(r"[\d./]+", power):
+                return power
+        raise InputError(f"a script on {name} is ambiguous or not supported; for a power, write {name}(x)^n")
 
     def _bare_argument(self, function: str) -> TranslatedFactor:
         r"""By custom \log 2k ends at the k, and \log x \log y at the x. There is none for \log x y."""
         tokens, first = self._tokens, self._tokens.peek()
+        # The braces of {a \over b} belong to the fraction, and do not say where the argument ends.
+        is_braced = first.text == "{" and r"\over" not in tokens.braced()
         if tokens.skip("{"):
             argument = TranslatedFactor(self._group("}"))
         elif self._at_variable():
@@ -156,13 +178,27 @@ class _Translation(LatexReader):
             and tokens.peek().gap != "space"
         ):
             argument = TranslatedFactor(f"{argument.text}*{self._name(may_have_power=False)}")
+        elif function in ("log", "ln") and not is_braced and self._has_its_own_power(argument.text):
+            tokens.take()
+            argument = TranslatedFactor(f"{argument.text}^({self._script()})")
         following = tokens.peek().text
+        # Papers write \log 2\sqrt{n} for the logarithm of the whole product.
+        may_be_a_coefficient = first.kind == "number" and following in (r"\sqrt", r"\exp")
         is_apart = (
-            first.text == "{" or following in ("*", r"\sum", r"\prod", r"\int") or _function_named(following)
+            is_braced
+            or following in ("*", r"\sum", r"\prod", r"\int")
+            or (_function_named(following) and not may_be_a_coefficient)
         )
         if following in ("^", "!") or argument.has_unclear_end or (self._goes_on() and not is_apart):
             raise InputError(f"put the argument of {function} in brackets, as in {function}(x)")
         return argument
+
+    def _has_its_own_power(self, argument: str) -> bool:
+        r"""Nobody means a power of the logarithm by \log \delta^{-1}, \log e^x or \log 2^n."""
+        script = [self._tokens.peek(ahead).text for ahead in range(3)]
+        if script[0] != "^" or not re.fullmatch(rf"{NAME}|\d+", argument):
+            return False
+        return script[1:] == ["{", "-"] or argument == "e" or argument.isdigit()
 
     def _at_variable(self) -> bool:
         token = self._tokens.peek()
@@ -178,10 +214,14 @@ class _Translation(LatexReader):
         return found["_"], found["^"]
 
     def _sum(self, name: str) -> TranslatedFactor:
-        index, low, high = _range(*self._limits())
-        body = self._product(index=index, must_mention=name == "prod")
-        text = f"{name}({body.text}, {index}, {low}, {high})"
-        return TranslatedFactor(text, indices=body.indices | {index}, has_unclear_end=body.has_unclear_end)
+        if not (ranges := ranges_in(*self._limits())):
+            raise InputError(r"a sum or a product needs its range, as in \sum_{i=1}^n")
+        body = self._product(index=ranges[-1].letter, must_mention=name == "prod")
+        text = body.text
+        for index, low, high in reversed(ranges):
+            text = f"{name}({text}, {index}, {low}, {high})"
+        indices = body.indices | {each.letter for each in ranges}
+        return TranslatedFactor(text, indices=indices, has_unclear_end=body.has_unclear_end)
 
     def _integral(self) -> TranslatedFactor:
         low, high = self._limits()
@@ -205,42 +245,20 @@ class _Translation(LatexReader):
         r"""As in "x_i > 0 for i = 1, \dots, n". With no range, the index has that of the statement's sums."""
         tokens = self._tokens
         tokens.skip("all", "each", "every")
-        index = self._name(may_have_power=False)
-        if tokens.skip("~"):  # This is a mean, written as in plain text.
-            return [f"{','.join(claims)} for {index} ~ {self._terms()}"]
+        written = self._relations()
+        if " ~ " in written:  # This is a mean, written as in plain text.
+            return [f"{','.join(claims)} for {written}"]
+        if (tokens.peek().text, tokens.peek(1).text) == (",", "..."):
+            for expected in (",", "...", ","):
+                tokens.expect(expected)
+            written += f", ..., {self._terms()}"
+        ranges = ranges_in(written)
+        index = ranges[0].letter if len(ranges) == 1 else written
         if not any(re.search(rf"_'*(\([^()]*)?{re.escape(index)}\b", claim) for claim in claims):
             raise InputError(
                 f"'for {index}' must follow a sequence's terms; give conditions apart from the claim"
             )
-        if tokens.skip("in"):
-            _, low, high = _range(f"{index} in {self._terms()}", "")
-        elif tokens.skip("="):
-            low = self._terms()
-            for expected in (",", "...", ","):
-                tokens.expect(expected)
-            high = self._terms()
-            if _runs_downward(low, high):
-                raise InputError(rf"a range must run upward; write {index} = {high}, \dots, {low}")
-        else:
+        if not ranges:
             return claims
+        _, low, high = ranges[0]
         return [f"all({each}, {index}, {low}, {high})" if mentions(each, index) else each for each in claims]
-
-
-def _runs_downward(first: str, last: str) -> bool:
-    """As n, ..., 1 and n, ..., n - k do. Such a range would be empty, and anything would hold on it."""
-    first, last = first.replace(" ", ""), last.replace(" ", "")
-    if re.fullmatch(r"-?\d+", first) and re.fullmatch(r"-?\d+", last):
-        return int(first) > int(last)
-    if last.isdigit() or last.startswith("-"):
-        return not first.startswith("-")
-    return last.startswith(f"{first}-") or first.startswith(f"{last}+") or first.endswith(f"*{last}")
-
-
-def _range(below: str, above: str) -> tuple[str, str, str]:
-    """The index and the two ends of a sum, from its translated limits."""
-    for form in [rf"(?P<index>{NAME}) = (?P<low>[^=<>]+)"] if above else _RANGES:
-        if found := re.fullmatch(form, below):
-            ends = found.groupdict()
-            low = "-inf" if "integers" in ends else ends.get("low", "1")
-            return ends["index"], low, above or ends.get("high", "inf")
-    raise InputError(r"a sum or a product needs its range, as in \sum_{i=1}^n")

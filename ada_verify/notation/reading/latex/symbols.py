@@ -73,7 +73,8 @@ def _require_product(run: str) -> None:
     """TeX sets a run of letters as a product, such as npq. One that looks like a word may be meant as one."""
     letters = run.removesuffix("e")  # A last e may be the base of a power.
     is_wordlike = len(letters) > 2 and re.search("[aeiou]", letters[1:])
-    if run in GREEK or is_wordlike or len(set(run)) < len(run):
+    is_acronym = len(run) > 2 and run.isupper()
+    if run in GREEK or is_wordlike or is_acronym or len(set(run)) < len(run):
         raise InputError(
             rf"{run} is ambiguous; write \mathit{{{run}}} for one name, or {' '.join(run)} for a product"
         )
@@ -89,6 +90,25 @@ def subscript_word(texts: list[str]) -> str | None:
     return word if re.fullmatch(r"\w+", word) else None
 
 
+_NOT_EXACT = "a statement must be exact, so write out its constants"
+_CAUSES = {
+    **dict.fromkeys([r"\approx", r"\simeq", r"\asymp", r"\lesssim", r"\gtrsim", r"\ll", r"\gg"], _NOT_EXACT),
+    **dict.fromkeys(
+        [r"\implies", r"\Rightarrow", r"\Longrightarrow"], "give conditions apart from the claim"
+    ),
+    r"\mid": "write a conditional probability as a quotient",
+    r"\pm": "write one statement for each sign",
+    r"\lg": r"write \log_2 or \log_{10}",
+    r"\positivepart": r"write \max(x, 0)",
+}
+
+
+def unsupported(command: str) -> InputError:
+    advice = _CAUSES.get(command, "if it is a macro of your own, write out what it stands for")
+    shown = "a raised or lowered + after a function" if command == r"\positivepart" else command
+    return InputError(f"{shown} is not supported; {advice}")
+
+
 # What follows "in", by the letter of the set and the tokens of its script.
 _SETS = {
     "Z": "Z",
@@ -102,8 +122,11 @@ _SETS = {
 def take_set(tokens: LatexTokens) -> str:
     r"""The plain text for a set such as \mathbb{Z}, whose command has been taken."""
     written = "".join(tokens.take_braced())
+    is_below = tokens.peek().text == "_"
     if tokens.skip("_", "^"):
         written += "".join(tokens.take_braced())
+    if written == "R+" or (written == "Z+" and is_below):
+        raise InputError(r"some authors count 0 in that set and some do not; write _{>0} or _{\ge 0} for +")
     if written not in _SETS:
         raise InputError(r"that set is not supported; write an interval, \mathbb{Z}, or a comparison")
     return _SETS[written]

@@ -1,47 +1,24 @@
-"""The tokens of a LaTeX formula, without its spacing, its bracket sizes and its delimiters."""
+"""The tokens of a LaTeX formula, without its spacing and its delimiters."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ada_verify.errors import InputError
+from ada_verify.notation.reading.latex.spellings import respelt
 
 Kind = Literal["number", "letters", "word", "command", "symbol", "end"]
 # What stands before a token: nothing, blanks, a typeset space such as \, or a wide gap such as \quad.
 Gap = Literal["none", "blank", "space", "wide"]
 
-_LAYOUT = re.compile(
-    r"\\(?:begin|end)\{(?:equation|align|aligned|gather|multline|split|displaymath|math)\*?\}"
-    r"|\\(?:label|tag)\{[^{}]*\}"
-    r"|\\(?:nonumber|notag|displaystyle|textstyle|limits|nolimits)(?![A-Za-z])|\\!"
-)
-_SIZE = r"\\(?:[bB]igg?|left|right|middle)"
-_SPELLINGS = {
-    r"(?<=\d)\\,(?=\d{3}(?!\d))": "",
-    r"\\not\s*=": r"\\ne ",
-    r"\^\s*(?:\\prime(?![A-Za-z])|\{\s*\\prime\s*\})": "'",
-    r"\^\s*(?:\*|\\star|\\ast|\{\s*(?:\*|\\star|\\ast)\s*\})": r"\\starred ",
-    r"\\int\s*_\s*(?:\\mathbb\{R\}|\{\\mathbb\{R\}\})": r"\\int_{-\\infty}^{\\infty}",
-    r"D_\{\s*(?:\\[a-z]+\s*\{\s*KL\s*\}|KL)\s*\}": r"\\mathrm{KL}",
-    r"\\(?:left|[bB]igg?l)\s*(?:\||\\vert(?![A-Za-z]))": r"\\lvert ",
-    r"\\(?:right|[bB]igg?r)\s*(?:\||\\vert(?![A-Za-z]))": r"\\rvert ",
-    rf"{_SIZE}[lrm]?(?![A-Za-z])(?:\s*\.(?!\d))?": " ",
-}
-# A power of ten as programs print it, such as 1e-6, 1E-6, 5\mathrm{e}{-4}, or by a common slip 1e^{-6}.
-_UPRIGHT_E = r"(?:\\,|\s)*\\(?:text|math)[a-z]*\s*\{[eE](?:\}|(?=[-+\d]))"
-_SCIENTIFIC = re.compile(
-    rf"(?<![\w.])[\d.]+(?:[eE]|\{{[eE]\}}|{_UPRIGHT_E})(?:\\text)?\{{?[-+]?\}}?\d+\}}?"
-    rf"|(?<![\w.^])1(?:\.0)?(?:[eE]|{_UPRIGHT_E})\^\{{?-?\d+\}}"
-)
 # These spaces are wide enough to part two formulas, though they may also stand inside one.
 _PARTING = re.compile(r"&|\\(?:[;: ]|(?:med|thick|en|h)space)")
 _TOKEN = (
     r"(?P<wide>\\\\|\\q?quad(?![A-Za-z])|\$+|\\[][()])"
     r"|(?P<space>\\[,;: ]|\\(?:thin|med|thick|en)space(?![A-Za-z])|\\hspace\{[^{}]*\})"
     r"|(?P<blank>\s+|&)"
-    r"|(?P<text>\\(?:text(?:rm|it|sf|normal)?|math(?:rm|it|sf)|operatorname|mbox)\s*\{(?P<inside>[^{}]*)\})"
+    r"|(?P<text>\\(?:text(?:rm|it|sf|tt|normal)?|math(?:rm|it|sf|tt)|operatorname|mbox)\s*\{(?P<inside>[^{}]*)\})"
     r"|(?P<command>\\[A-Za-z]+|\\.)"
     r"|(?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
     r"|(?P<letters>[^\W\d_]+)"
@@ -51,12 +28,12 @@ _SYNONYMS = {
     **dict.fromkeys([r"\le", r"\leq", r"\leqslant", r"\leqq"], "<="),
     **dict.fromkeys([r"\ge", r"\geq", r"\geqslant", r"\geqq"], ">="),
     **dict.fromkeys([r"\cdot", r"\times", r"\ast"], "*"),
-    **dict.fromkeys([r"\dots", r"\ldots", r"\cdots", r"\dotsc"], "..."),
+    **dict.fromkeys([r"\dots", r"\ldots", r"\cdots", r"\dotsc", r"\dotsb"], "..."),
     **dict.fromkeys([r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac"], r"\frac"),
     **dict.fromkeys([r"\dbinom", r"\tbinom"], r"\binom"),
     **dict.fromkeys([r"\Vert", r"\parallel"], r"\|"),
     **{r"\ne": "!=", r"\neq": "!=", r"\lt": "<", r"\gt": ">", r"\div": "/", r"\vert": "|", "**": "^"},
-    **{r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or", r"\in": "in", r"\sim": "~"},
+    **{r"\land": "and", r"\lor": "or", r"\in": "in", r"\sim": "~"},
     **{r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]", r"\forall": "for"},
 }
 # In a string of TOML or Python, the first letter of these commands makes an escape with the backslash.
@@ -92,24 +69,7 @@ class LatexTokens:
     """`names` are read as one word each, though they have several letters."""
 
     def __init__(self, text: str, names: Collection[str]) -> None:
-        if found := _SCIENTIFIC.search(text.replace(r"\!", "")):
-            raise InputError(rf"{found[0]} is ambiguous in LaTeX; write \cdot 10^{{...}}, or \cdot e")
-        if found := re.search(r"(\d+)\{,\}(\d+)", text):
-            raise InputError(
-                f"{found[1]},{found[2]} is ambiguous; decimals take a point, and thousands take no comma"
-            )
-        if found := re.search(r"[^\d\]\s]\s*(\\wedge|\\vee)\s*[^\d\s]", text):
-            raise InputError(rf"{found[1]} is ambiguous here; write \land or \lor, or \min or \max")
-        if found := re.search(r"\\(?:text[a-z]*|mbox)\s*\{[^{}]*[(\[][^{}]*\}", text):
-            raise InputError(f"{found[0]} looks like a remark; leave it out")
-        text = re.sub("[¼-¾⅐-⅞]", _as_fraction, _LAYOUT.sub(" ", text))
-        for pattern, spelling in _SPELLINGS.items():
-            text = re.sub(pattern, spelling, text)
-        if not re.search(
-            r"\bfor\s+\S+\s*~", text
-        ):  # Only in a mean that is written as plain text is ~ a sign.
-            text = re.sub(r"(?<!\\)~", r"\\ ", text)
-        tokens = list(_tokens(text, names))
+        tokens = list(_tokens(respelt(text), names))
         if tokens and tokens[-1].text in (".", ",", ";"):
             tokens.pop()
         self._rest = [LatexToken("end", ""), *reversed(tokens)]
@@ -153,10 +113,6 @@ class LatexTokens:
         return texts
 
 
-def _as_fraction(character: re.Match[str]) -> str:
-    return r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", character[0]).split("⁄"))
-
-
 def _tokens(text: str, names: Collection[str]) -> Iterator[LatexToken]:
     longer = [
         re.escape(name) for name in sorted(names, key=len, reverse=True) if name[1:] and name[-1] != "_"
@@ -172,7 +128,7 @@ def _tokens(text: str, names: Collection[str]) -> Iterator[LatexToken]:
             continue
         if kind == "text":
             for word in re.findall(r"\w[\w-]*|\S", found["inside"].replace(r"\_", "_")):
-                is_upright = not written.startswith(r"\mathit")
+                is_upright = not written.startswith((r"\mathit", r"\mathtt", r"\texttt"))
                 yield LatexToken("word" if word[0].isalnum() else "symbol", word, gap, is_apart, is_upright)
         else:
             yield LatexToken(kind, _SYNONYMS.get(written, written), gap, is_apart)  # type: ignore[arg-type]

@@ -110,9 +110,11 @@ def axes(given: Sequence[Term], unknowns: Sequence[Term]) -> list[Axis]:
     def unsolved(x: Term) -> tuple[float, ...]:
         own = [condition for condition in remaining if condition.mentions(x)]
         shared = [condition for condition in own if len(condition.free) > 1]
+        # An equation fixes its last variable, which then cannot meet a second equation.
+        equations = sum(condition.op == "eq" and integer(x) not in own for condition in shared)
         return (
             sum(not edges(condition, x) for condition in shared),
-            -sum(condition.op == "eq" and integer(x) not in own for condition in shared),
+            -1 if equations == 1 else equations,
             sum(x not in condition.args for condition in shared),
             len(own) - len(shared),
         )

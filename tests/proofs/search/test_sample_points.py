@@ -6,7 +6,16 @@ from ada_verify.proofs.search.numeric import evaluator
 from ada_verify.proofs.search.sample_points import Sign
 
 
-@pytest.mark.parametrize("given", ["0 < x < 1e-9", "x + y = 1, 0 < x < y", "x^2 <= y < log(3)", "x = exp(y)"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        "0 < x < 1e-9",
+        "x + y = 1, 0 < x < y",
+        "x^2 <= y < log(3)",
+        "x = exp(y)",
+        "z = 2*x, x = y^2/(y + log(w)), y > 0, w > 1",
+    ],
+)
 def test_every_point_meets_the_conditions(goal, given):
     each = goal("x = x", given)
     assert len(each.samples.points) > 100

@@ -48,6 +48,18 @@ def twins(line, reason, *marks):
         twins("sqrt(S[(a_i + b_i)^2]) <= sqrt(S[a_i^2]) + sqrt(S[b_i^2])<<|/2>>; n >= 1", "Cauchy", slow),
         twins("S[(x_i - c)^2] = S[x_i^2] - 2*c*S[x_i] + <<n*|>>c^2; n >= 0", "term by term", slow),
         twins("S[p_i*log(p_i)] <= 0; p_i > 0; S[p_i] <= <<1|1.01>>; n >= 1", "term", slow),
+        twins(
+            "S[abs(p_i - q_i)]^2 <= <<2|1.99>>*S[(p_i - q_i)^2/(p_i + q_i)];"
+            "p_i, q_i > 0; S[p_i] = 1; S[q_i] = 1; n >= 1",
+            "Cauchy-Schwarz",
+            slow,
+        ),
+        twins(
+            "log(S[p_i*exp(x_i)]) <= <<2|1.7>>*S[p_i*x_i]; p_i > 0; 0 <= x_i <= 1; S[p_i] = 1; n >= 1",
+            "term by term",
+            slow,
+        ),
+        twins("S[sum(x_i*x_j, j, 1, n)] = <<|2*>>S[x_i]^2; n >= 1", "term by term", slow),
         twins("P[1 + 1/i] = n + 1; n >= <<0|-1>>", "by induction", slow),
         twins("S[x_i] <= <<n|9>>; x_i <= 1; n >= 1", "term by term", slow),
         twins("sum(x_i, i, 1, 3)^2 <= <<3|2.99>>*sum(x_i^2, i, 1, 3); n > 0", "", slow),

@@ -1,26 +1,27 @@
-"""Facts about sums over one range that a claim may need: term by term, Cauchy-Schwarz and Jensen."""
+"""Facts about sums over one range that a claim may need: term by term, Cauchy-Schwarz, Jensen and chords."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
+
+from flint import arb_mat
 
 from ada_verify.kernel.calculus import derivative
 from ada_verify.kernel.sorts import KernelError
-from ada_verify.kernel.syntax import equal, exp, fn, log
+from ada_verify.kernel.syntax import equal
 from ada_verify.kernel.terms import Term, as_term, substitute
 from ada_verify.kernel.theorem import Theorem, instantiate, remark
 from ada_verify.notation import sentence
 from ada_verify.notation.reading.sequences import is_entry
-from ada_verify.proofs.rules import function_laws, sequence_laws
-from ada_verify.proofs.rules.logic import where
-from ada_verify.proofs.search.closed_forms.expansions import summands_of, tidied
+from ada_verify.proofs.search.closed_forms.expansions import tidied
 from ada_verify.proofs.search.difficulty import difficulty
 from ada_verify.proofs.search.goals import Goal, Proof, aside, cut, deduce, linearly
 from ada_verify.proofs.search.normal_form import normal_form
-from ada_verify.proofs.search.polynomials import canonical, coefficients, factors, product
+from ada_verify.proofs.search.numeric import simple_fraction
+from ada_verify.proofs.search.polynomials import canonical, coefficients, factors
 from ada_verify.proofs.search.roots import roots
-from ada_verify.proofs.search.sample_points import POSITIVE, Samples
+from ada_verify.proofs.search.sample_points import Samples
 from ada_verify.proofs.search.sequences.letters import Lettered, SequenceFact
 from ada_verify.proofs.search.sequences.totals import Combination, IndexSet, Total, comparison, weighted
 from ada_verify.proofs.search.tactics.conditions import LOWER, UPPER, bounds
@@ -35,6 +36,13 @@ from ada_verify.proofs.search.terms import (
     variables,
 )
 
+# The weights of a combination of sums are fitted at this many sample points, and then tested at all of them.
+_POINTS_TO_FIT = 12
+# A sum that the statement does not have is used only after those that it has.
+_COST_OF_A_NEW_SUM = 4
+# A chord is used only after the tangents to the same function.
+_COST_OF_A_CHORD = 3
+
 
 def inequalities(indices: IndexSet, sums: Sequence[Total]) -> Iterator[SequenceFact]:
     """Those that hold at the samples of the terms, with the ones that are likeliest to help first."""
@@ -42,6 +50,7 @@ def inequalities(indices: IndexSet, sums: Sequence[Total]) -> Iterator[SequenceF
     with_count = [*sums, indices.count]
     searches = [_termwise(indices, pairs, rest) for pairs, rest in linear]
     searches += [_cauchy_schwarz(indices, u, *pair) for u in sums for pair in combinations(with_count, 2)]
+    searches += [_completed(indices, u, f, with_count) for u, f in permutations(sums, 2)]
     for w, u in permutations(with_count, 2):
         merged = ([pair for pair in pairs if pair[1] not in (w, u)] for pairs, _ in linear)
         targets = [
@@ -138,22 +147,60 @@ def _cauchy_schwarz(indices: IndexSet, u: Total, f: Total, w: Total) -> Iterator
     points, (middle, first, second) = indices.samples, map(indices.term, (u, f, w))
     is_signed = points.allow((first >= 0) & (second >= 0))
     if u not in (f, w) and is_signed and points.vanishes(first * second - middle**2):
-        yield SequenceFact(u.value**2 <= f.value * w.value, partial(_by_discriminant, indices, u, f, w))
+        yield SequenceFact(
+            u.value**2 <= f.value * w.value, partial(_by_discriminant, indices, u, f, [(ONE, w)])
+        )
 
 
-def _by_discriminant(indices: IndexSet, u: Total, f: Total, w: Total) -> Proof:
+def _completed(indices: IndexSet, u: Total, f: Total, sums: Sequence[Total]) -> Iterator[SequenceFact]:
+    """Cauchy-Schwarz where the third sum, that of u^2/f, is a combination of the statement's sums.
+
+    For example, it is the sum of p + q if u is |p - q| and f is (p - q)^2/(p + q).
+    """
+    points, middle, first = indices.samples, indices.term(u), indices.term(f)
+    others = [each for each in sums if each != u]
+    choices = (some for count in (2, 3) for some in combinations(others, count))
+    for some in choices if points.allow(first >= 0) else ():
+        weights = _fitted(points, middle**2, [first * indices.term(each) for each in some])
+        w = list(zip(weights, some, strict=False))
+        if w and points.vanishes(first * _general_term(indices, w) - middle**2):
+            claim = u.value**2 <= f.value * weighted([(c, each.value) for c, each in w])
+            yield SequenceFact(claim, partial(_by_discriminant, indices, u, f, w), _COST_OF_A_NEW_SUM)
+            return
+
+
+def _fitted(points: Samples, target: Term, terms: Sequence[Term]) -> list[Term]:
+    """Simple fractions other than 0 with which the terms seem to add up to the target, or an empty list."""
+    rows = zip(*map(points.values, (target, *terms)), strict=True)
+    scaled = ([each / value for each in row] for value, *row in rows if value > 0)
+    matrix = arb_mat(list(islice(scaled, _POINTS_TO_FIT)))
+    if matrix.nrows() < _POINTS_TO_FIT:
+        return []
+    ones = arb_mat([[1]] * _POINTS_TO_FIT)
+    least_squares = (matrix.transpose() * matrix).solve(matrix.transpose() * ones, nonstop=True)
+    weights = [each.is_finite() and simple_fraction(each) for each in least_squares.entries()]
+    return [as_term(each) for each in weights if each] if all(weights) else []
+
+
+def _by_discriminant(indices: IndexSet, u: Total, f: Total, w: Combination) -> Proof:
     """2 m U <= F + m^2 W holds for every m. The best m is U/W. If W is 0, a large m shows that U is too."""
     m = unused_variable("mcr", [indices.inside.claim, *indices.inside.given, indices.goal.claim])
-    every_m = yield from indices.compared([(2 * m, u)], "le", [(ONE, f), (m**2, w)])
-    signed = aside((yield from indices.compared([], "le", [(ONE, w)])))
-    U, F, W = u.value, f.value, w.value
+    scaled = [(weighted([(c, m**2)]), each) for c, each in w]
+    every_m = yield from indices.compared([(2 * m, u)], "le", [(ONE, f), *scaled])
+    signed = aside((yield from indices.compared([], "le", w)))
+    U, F, W = u.value, f.value, weighted([(c, each.value) for c, each in w])
     facts = [instantiate(every_m, {m: value}) for value in (U / W, (F + 1) / (2 * U))]
-    theorem = deduce(U**2 <= F * W, signed, *facts, about=[U, F, W])
+    theorem = deduce(
+        U**2 <= F * W, signed, *facts, about=list(dict.fromkeys([U, F, *(t.value for _, t in w)]))
+    )
     return remark(theorem, sentence("the Cauchy-Schwarz inequality, from the best {}", m))
 
 
 def _jensen(indices: IndexSet, target: Combination, w: Total, u: Total) -> Iterator[SequenceFact]:
-    """If each term of the target is w h(u/w) for a convex h, their sum is at least W h(U/W)."""
+    """If each term of the target is w h(u/w) for a convex h, their sum is at least W h(U/W).
+
+    If u/w is bounded, the sum is also at most what the chord of h gives.
+    """
     weight, inside, back = indices.term(w), _inside(indices), indices.letters.back
     if u == indices.count or indices.samples.sign(weight).direction <= 0:
         return
@@ -171,7 +218,16 @@ def _jensen(indices: IndexSet, target: Combination, w: Total, u: Total) -> Itera
     signed = [sign.of(t)] if sign.direction else []
     ends = [b for b in (bounds(inside, ratio) if ratio.op == "var" else ()) if not indices.varies(b.end)]
     fixed = [condition for condition in inside.given if not indices.varies(condition)]
-    for places in ([], signed, [*signed, *(compare(t, b.end, b.strict, b.side) for b in ends)]):
+    limits = [compare(t, b.end, b.strict, b.side) for b in ends]
+    values = {**indices.letters.meanings, t: back(ratio)}
+    if chord := _chord(h, t, {b.side: b.end for b in ends}, points):
+        below = Goal.of(compare(h, chord[0] + chord[1] * t, False, direction), (*fixed, *limits))
+        left, right = (target, list(zip(map(back, chord), (w, u), strict=True)))[::direction]
+        by_chord = partial(
+            indices.compared, left, "le", right, (), partial(_by_line, below, values, back(weight))
+        )
+        yield SequenceFact(comparison(left, "le", right), by_chord, difficulty(h) + _COST_OF_A_CHORD)
+    for places in ([], signed, [*signed, *limits]):
         of_m = [substitute(each, {t: m}) for each in places]
         above = Goal.of(compare(height + rise * t, h, False, direction), (*fixed, *places, *of_m))
         if above.is_plausible:
@@ -179,12 +235,23 @@ def _jensen(indices: IndexSet, target: Combination, w: Total, u: Total) -> Itera
             bound = weighted([(w.value, substitute(back(h), {t: mean}))])
             claim = compare(bound, weighted([(c, total.value) for c, total in target]), False, direction)
             left, right = ([(back(height), w), (back(rise), u)], target)[::direction]
-            at_each = partial(_by_tangent, above, {**indices.letters.meanings, t: back(ratio)}, back(weight))
+            at_each = partial(_by_line, above, values, back(weight))
             proof = partial(indices.compared, left, "le", right, list(map(back, of_m)), at_each)
             why = sentence("Jensen's inequality for {}, by its tangent at {}", back(h), equal(m, mean))
             whole = partial(_at_the_mean, indices.goal, claim, proof, {m: mean}, direction, why)
             yield SequenceFact(claim, whole, difficulty(h) + 2 * difficulty(ratio))
             return
+
+
+def _chord(h: Term, t: Term, ends: dict[int, Term], points: Samples) -> tuple[Term, Term] | None:
+    """The height at 0 and the slope of the line that meets h at both ends, if h has a value there."""
+    if len(ends) < 2:
+        return None
+    a, b = ends[LOWER], ends[UPPER]
+    slope = (substitute(h, {t: b}) - substitute(h, {t: a})) / (b - a)
+    if not points.defines(slope):
+        return None
+    return tidied(substitute(h, {t: a}) - slope * a, points), tidied(slope, points)
 
 
 def _as_function_of(t: Term, ratio: Term, term: Term, indices: IndexSet, points: Samples) -> Term | None:
@@ -195,8 +262,8 @@ def _as_function_of(t: Term, ratio: Term, term: Term, indices: IndexSet, points:
     return next((tidied(form, points) for form in forms if not indices.varies(form)), None)
 
 
-def _by_tangent(above: Goal, values: dict[Term, Term], weight: Term, goal: Goal) -> Proof:
-    """The goal is the tangent's inequality at these values, multiplied by the weight."""
+def _by_line(above: Goal, values: dict[Term, Term], weight: Term, goal: Goal) -> Proof:
+    """The goal is the inequality of a tangent or a chord at these values, multiplied by the weight."""
     tangent = yield from _under(goal, instantiate((yield above), values))
     gap, whole = slack(tangent.conclusion), slack(goal.claim)
     signed = yield goal.needs(weight >= 0)
@@ -218,36 +285,3 @@ def _at_the_mean(
     theorem = yield from _under(goal, instantiate((yield from by_tangent()), point))
     touches = yield goal.needs(equal(*(each.args[direction < 0] for each in (theorem.conclusion, claim))))
     return remark(linearly(claim, theorem, aside(touches)), why)
-
-
-def expansion(indices: IndexSet, total: Total) -> tuple[SequenceFact, list[Total]] | None:
-    """The total in terms of simpler sums, and those sums. A product becomes a sum of logarithms."""
-    term, back = indices.term(total), indices.letters.back
-    if total.is_product and indices.sign(term) != POSITIVE:
-        return None
-    whole = Total.sum_of(fn(indices.i, log(back(term))), total.low, total.high) if total.is_product else total
-    grouped: dict[Term, Term] = {}
-    for weight, powers in summands_of(log(term) if total.is_product else term, indices.samples):
-        moving = [power for power in powers if indices.varies(power[0])]
-        fixed = product([power for power in powers if power not in moving], weight)
-        grouped[product(moving)] = canonical(grouped.get(product(moving), ZERO) + fixed)
-    pairs = [
-        (back(c), Total.sum_of(fn(indices.i, back(f)), total.low, total.high)) for f, c in grouped.items()
-    ]
-    simpler = [each for _, each in pairs if each != indices.count]
-    if not total.is_product:
-        claim = comparison([(ONE, total)], "eq", pairs)
-        fact = SequenceFact(claim, partial(indices.compared, [(ONE, total)], "eq", pairs), is_definition=True)
-        return None if pairs == [(ONE, total)] else (fact, simpler)
-    claim = equal(total.value, exp(weighted([(c, each.value) for c, each in pairs])))
-    proof = partial(_by_logarithms, indices, total, whole, pairs, claim)
-    return SequenceFact(claim, proof, is_definition=True), simpler
-
-
-def _by_logarithms(indices: IndexSet, total: Total, logs: Total, pairs: Combination, claim: Term) -> Proof:
-    known = (total.value > 0) & equal(log(total.value), logs.value)
-    law = sequence_laws.log_of_product()
-    facts = [(yield from indices.from_law(known, law, total.f(indices.i) > 0, f=total.f))]
-    facts.append(aside((yield from indices.compared([(ONE, logs)], "eq", pairs))))
-    undone = where(function_laws.exp_by_log(), a=total.value, b=claim.args[1].args[0])
-    return remark(linearly(claim, undone, *facts), "by the logarithm of each factor")

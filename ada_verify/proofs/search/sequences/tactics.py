@@ -38,7 +38,8 @@ from ada_verify.proofs.search.goals import (
 )
 from ada_verify.proofs.search.numeric import MOST_TERMS, fraction, value
 from ada_verify.proofs.search.polynomials import canonical
-from ada_verify.proofs.search.sequences.inequalities import expansion, inequalities
+from ada_verify.proofs.search.sequences.expansion import expansion
+from ada_verify.proofs.search.sequences.inequalities import inequalities
 from ada_verify.proofs.search.sequences.letters import (
     Lettered,
     SequenceFact,

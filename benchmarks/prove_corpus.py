@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from tabulate import tabulate
 
-from ada_verify import prove
+from ada_verify import InputError, prove
 
 _CHOICE = re.compile(r"\{(.*?)\|(.*?)\}")
+_SEPARATOR = re.compile(r"(?<!\\);")  # In LaTeX, \; is a space.
 
 
 class Case(NamedTuple):
@@ -30,15 +31,23 @@ class Case(NamedTuple):
         return "; ".join([self.claim, *self.given, *(f"int {name}" for name in self.integer)])
 
 
+def _versions(line: str) -> list[tuple[str, str]]:
+    """The statements that a line stands for, each after its right verdict. LaTeX keeps its braces."""
+    if line.startswith("false:"):
+        return [("refuted", line.removeprefix("false:"))]
+    if "\\" in line or not _CHOICE.search(line):
+        return [("proved", line)]
+    return [("proved", _CHOICE.sub(r"\1", line)), ("refuted", _CHOICE.sub(r"\2", line))]
+
+
 def cases(path: Path) -> Iterator[Case]:
     topic = ""
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("## "):
             topic = line.removeprefix("## ")
         elif line and not line.startswith("#"):
-            first, line = ("refuted", line[6:]) if line.startswith("false:") else ("proved", line)
-            for expected, group in [(first, r"\1"), ("refuted", r"\2")][: 1 + bool(_CHOICE.search(line))]:
-                claim, *rest = (part.strip() for part in _CHOICE.sub(group, line).split(";"))
+            for expected, text in _versions(line):
+                claim, *rest = (part.strip() for part in _SEPARATOR.split(text))
                 integer = [part.removeprefix("int ") for part in rest if part.startswith("int ")]
                 yield Case(
                     topic, expected, claim, [part for part in rest if not part.startswith("int ")], integer
@@ -50,13 +59,16 @@ def measure(path: Path) -> int:
     asked, solved, seconds, wrong = Counter[tuple[str, str]](), Counter[tuple[str, str]](), [], 0
     for case in cases(path):
         start = time.perf_counter()
-        verdict = prove(case.claim, given=case.given, integer=case.integer).verdict
+        try:
+            verdict: str = prove(case.claim, given=case.given, integer=case.integer).verdict
+        except InputError:
+            verdict = "refused"
         asked[case.topic, case.expected] += 1
         if verdict == case.expected:
             solved[case.topic, case.expected] += 1
             seconds.append(time.perf_counter() - start)
         else:
-            wrong += verdict != "undecided"
+            wrong += verdict not in ("undecided", "refused")
             print(f"{verdict}, not {case.expected}: {case}", flush=True)
     topics = {topic: [topic] for topic, _ in asked}
     rows = [

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ada_verify.errors import InputError
-from ada_verify.notation.reading.latex.spellings import BLANK, TEXT, without_layout
+from ada_verify.notation.reading.latex.spellings import BLANK, TEXT, UPRIGHT_MEAN, without_layout
 from ada_verify.notation.reading.latex.tokens import is_latex
 
 _DELIMITER = r"(?:\$|\\[][()])"
@@ -23,7 +23,7 @@ _RELATION = r"[<>=]|\\(?:[lgn]eq?|in)(?![A-Za-z])"
 _LOGIC = rf"\\(?:land|lor|wedge|vee|forall)\b|{TEXT}\{{[^{{}}]*\b(?:and|or)\b"
 _DRAW = re.compile(r"(?P<variable>\\?[A-Za-z]+)\s*\\sim\b.+")
 _MEAN_WITH_NO_DRAW = re.compile(
-    r"(?:\\mathb[bf](?:\{[EP]\}| [EP])|\\(?:Pr|E)(?![A-Za-z]))(?!\s*(?:[_}]|\\limits))"
+    rf"(?:\\mathb[bf](?:\{{[EP]\}}| [EP])|\\(?:Pr|E)(?![A-Za-z])|{UPRIGHT_MEAN})(?!\s*(?:[_}}]|\\limits))"
 )
 # These letters usually name a distribution or weights, so p(i) is a term and no particular function.
 _MASS_FUNCTIONS = (*"pqruvwPQ", r"\mu", r"\nu")
@@ -41,7 +41,7 @@ class Display(NamedTuple):
     def require_one_random_variable(self, variables: Collection[str]) -> None:
         """A mean would treat any other random variable as a constant, and so would the text outside it."""
         for name in variables if self.drawn else ():
-            if name == self.drawn or name.partition("_")[0].rstrip("'") in _RANDOM_LETTERS:
+            if name.partition("_")[0].rstrip("'") in {*_RANDOM_LETTERS, self.drawn}:
                 raise InputError(
                     f"{name} would be a constant here; give each mean and probability its own variable, "
                     r"as in \mathbb{E}_{X \sim D}[...]"
@@ -63,7 +63,7 @@ def displayed(claim: str, given: list[str]) -> Display:
 def _bare(text: str) -> str:
     """The text without the layout around it and the punctuation after it."""
     inner = re.sub(rf"^(?:{_DELIMITER}|{BLANK})+", "", without_layout(text))
-    return re.sub(r"(?:[\s$.,]|\\[][()\\,])+\Z", "", inner)
+    return re.sub(r"(?:[\s$.,~]|\\[][()\\,;: ])+\Z", "", inner)
 
 
 def _with_the_quantifier_last(text: str) -> str:

@@ -71,7 +71,7 @@ def read_statement(
         )
     require_known_names([part.source for part in everything], meanings or {}, tables or {})
     names = _variable_names(everything)
-    display.require_one_random_variable(names)
+    display.require_one_random_variable(sorted(_spelt_out(everything)))
     whole_text = " ; ".join([*(part.source for part in everything), *integers])
     require_no_transpose(whole_text)
     if is_latex(claim):

@@ -77,6 +77,9 @@ Renyi(alpha, Normal(0, 1), Normal(m, 1)) > TV(Bernoulli(p), Bernoulli(q))
 SUM x_i \ge \bar x ; n \bar x = SUM x_i
 sum(x_i, i, 1, n) >= x_bar ; n*x_bar = sum(x_i, i, 1, n)
 
+SUM w_{t,i} {}={} N_{t,a} \mathrm{E}\left[ x/2 \right] \; . ; x \sim \mathcal{N}(0, 1) \; .
+sum(w_t_i, i, 1, n) = N_t_a*E[x/2 for x ~ Normal(0, 1)]
+
 \gamma^T x > e^{i x} ; T > 0 ; i > 0
 gamma^T*x > exp(i*x) ; T > 0 ; i > 0
 """
@@ -193,6 +196,21 @@ unexpected '%'
 
 SUM p(i) > p(n + 1)
 unknown function 'p'
+
+SUM w_{i,t} > 0
+one constant for every i
+
+\sum_{i,j=1}^n w_{i,j} > 0
+one constant for every i
+
+\sum_{i < j \le n} x_i x_j > 0
+which letters run
+
+SUM x_i > 0 ; 0 < y, x_1, \dots, x_n < 1
+dots are read only
+
+\mathbb{E}[\xi \xi'] > 0 ; \xi \sim N(0, 1)
+xi' would be a constant
 
 SUM f(i) \ge 0
 unknown function 'f'

@@ -131,7 +131,7 @@ def test_latex_is_read_as_its_plain_text(line):
         (r"\sum_{i=1}^n a_i - b_i > 0", "how far the sum over i reaches"),
         (r"\prod_{i=1}^n x_i / n > 0", "how far the product over i reaches"),
         (r"\sum_i x_i > 0", "needs its range"),
-        (r"\sum_{i=1}^n x_{i,j} > 0", "one subscript"),
+        (r"\sum_{i=1}^n x_{i+1,j} > 0", "one subscript"),
         (r"\int x \, dx > 0", "both ends"),
         (r"\int_0^1 x > 0", "one differential"),
         (r"\int_0^1 dx \, x > 0", "one differential"),

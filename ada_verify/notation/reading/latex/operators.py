@@ -214,9 +214,15 @@ class _Translation(LatexReader):
         return found["_"], found["^"]
 
     def _sum(self, name: str) -> TranslatedFactor:
-        if not (ranges := ranges_in(*self._limits())):
+        below, above = self._limits()
+        if not (ranges := ranges_in(below, above)):
             raise InputError(r"a sum or a product needs its range, as in \sum_{i=1}^n")
         body = self._product(index=ranges[-1].letter, must_mention=name == "prod")
+        others = {"i", "j"} - {each.letter for each in ranges} if re.search("[<>]", below) else set()
+        if any(mentions(below, each) and mentions(body.text, each) for each in others):
+            raise InputError(
+                r"it is unclear which letters run; give each its own range, as in \sum_{j=i+1}^n"
+            )
         text = body.text
         for index, low, high in reversed(ranges):
             text = f"{name}({text}, {index}, {low}, {high})"

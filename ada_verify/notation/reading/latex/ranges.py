@@ -123,7 +123,9 @@ def with_conditions_for_dots(items: list[str]) -> list[str]:
     for at in (at for at in range(1, len(items) - 1) if items[at].strip() == "..."):
         first = re.fullmatch(rf"(.* [<>]=? )?({NAME})", items[at - 1].strip())
         last = re.fullmatch(rf"({NAME}(?:\([^()]*\))?)( (?:[<>!]?=|[<>]|in) .*)", items[at + 1].strip())
-        if first and last:
+        # In "0 < y, x_1, ..., x_n < 1" the bounds may be shared, so its dots are left to be refused.
+        may_share_bounds = at > 1 and re.fullmatch(rf".* [<>]=? {NAME}", items[at - 2])
+        if first and last and not may_share_bounds:
             shape, low, high = _progression(first[2], last[1])
             condition = _over("all", (first[1] or "") + shape + last[2], low, high)
             return with_conditions_for_dots([*items[: at - 1], condition, *items[at + 2 :]])

@@ -9,6 +9,7 @@ from ada_verify.errors import InputError
 BLANK = r"(?:\s|~|\\[,;: !]|\\q?quad(?![A-Za-z]))"
 # This matches what stands in a pair of braces, with up to three levels of further braces.
 BRACED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*"
+UPRIGHT_MEAN = r"\\(?:mathrm|mathsf|operatorname|text)\{([EP])r?\}"
 TEXT = r"\\(?:text(?:rm|it|normal)?|mbox)\s*"
 
 _END = "(?![A-Za-z])"
@@ -41,6 +42,8 @@ _SPELLINGS = {
     rf"\\(?:stackrel|overset)\s*\{{{_STEP_LABEL}\}}\s*\{{({_RELATION})\}}": r"\1 ",
     rf"\\(?:underbrace\s*(\{{{BRACED}\}})\s*_|overbrace\s*(\{{{BRACED}\}})\s*\^)\s*\{{{BRACED}\}}": r"\1\2",
     rf"\\boxed{_END}": "",
+    rf"(?:\{{\}})?({_RELATION})(?:\{{\}})?": r"\1",
+    rf"{UPRIGHT_MEAN}(?=\s*(?:[_\[]|\\left))": r"\\mathbb{\1}",
     r"\{\s*\\rm\s+(\w+)\s*\}": r"\\mathrm{\1}",
     rf"\\([ENRZ]){_END}": r"\\mathbb{\1}",
     rf"\\(?:dd|diff){_END}": r"\\mathrm{d}",

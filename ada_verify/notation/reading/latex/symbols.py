@@ -82,6 +82,9 @@ def _require_product(run: str) -> None:
 
 def subscript_word(texts: list[str]) -> str | None:
     """The subscript as part of a name, if it is one word, letter or number and no formula."""
+    if len(texts) == 3 and texts[1] == ",":  # As in w_{t,i}. Only the second part may be a sum's index.
+        first, second = (subscript_word([each]) for each in texts[::2])
+        return first and second and f"{first}_{second}"
     if len(texts) != 1 and not (len(texts) == 2 and texts[0].isalpha() and texts[1].isdigit()):
         return None
     word = "".join(texts)

@@ -59,6 +59,7 @@ def _without_braces(text: str) -> str:
             else f"({inner})"
         )
 
+    text = re.sub(r"_\{([^\W\d_]+|\d), *([^\W\d_]+|\d)\}", r"_\1_{\2}", text)  # w_{t,i} is w_t_i.
     if re.search(r"\^\{[^{}]*\}\s*\^", text):
         raise InputError("two exponents in a row are ambiguous; write (a^b)^c or a^(b^c)")
     while (fewer := re.sub(r"(?:(?<=[_^])|(?=\{[^{}]*\}\^))\{([^{}]*)\}", ungrouped, text)) != text:

@@ -78,7 +78,7 @@ SUM x_i \ge \bar x ; n \bar x = SUM x_i
 sum(x_i, i, 1, n) >= x_bar ; n*x_bar = sum(x_i, i, 1, n)
 
 SUM w_{t,i} {}={} N_{t,a} \mathrm{E}\left[ x/2 \right] \; . ; x \sim \mathcal{N}(0, 1) \; .
-sum(w_t_i, i, 1, n) = N_t_a*E[x/2 for x ~ Normal(0, 1)]
+sum(w_t_i, i, 1, n) = N_{t,a}*E[x/2 for x ~ Normal(0, 1)]
 
 \gamma^T x > e^{i x} ; T > 0 ; i > 0
 gamma^T*x > exp(i*x) ; T > 0 ; i > 0

@@ -60,6 +60,10 @@ def twins(line, reason, *marks):
             slow,
         ),
         twins("S[sum(x_i*x_j, j, 1, n)] = <<|2*>>S[x_i]^2; n >= 1", "term by term", slow),
+        twins("S[(x_i - c)^2 - (x_{i+1} - c)^2] <<<=|<>> (x_1 - c)^2; n >= 1", "by induction", slow),
+        twins(
+            "sqrt(S[abs(x_i - y_i)^2]) <<<=|<>> c*sqrt(n); abs(x_i - y_i) <= c; c > 0; n >= 1", "term", slow
+        ),
         twins("P[1 + 1/i] = n + 1; n >= <<0|-1>>", "by induction", slow),
         twins("S[x_i] <= <<n|9>>; x_i <= 1; n >= 1", "term by term", slow),
         twins("sum(x_i, i, 1, 3)^2 <= <<3|2.99>>*sum(x_i^2, i, 1, 3); n > 0", "", slow),

@@ -31,6 +31,7 @@ from ada_verify.proofs.search.terms import (
     ZERO,
     compare,
     is_elementary,
+    replace,
     slack,
     unused_variable,
     variables,
@@ -128,13 +129,14 @@ def _by_ratio(indices: IndexSet, f: Total, w: Total) -> Iterator[SequenceFact]:
             for bound in (bounds(inside, x) if indices.varies(x) else ())
             if bound.side == side and not indices.varies(bound.end)
         }
-        there = substitute(ratio, ends)
-        if (
-            not indices.varies(there)
-            and indices.samples.defines(there)
-            and not indices.samples.vanishes(there)
-        ):
-            found.append(indices.letters.back(tidied(there, indices.samples)))
+        # A condition may also bound a whole expression, as |x_i - y_i| <= c does.
+        sides = (each.args[::side] for each in inside.given if each.op in COMPARISONS)
+        parts = {part: end for part, end in sides if part.args and not indices.varies(end)}
+        whole = replace(indices.term(f) / indices.term(w), parts)
+        for there in (substitute(ratio, ends), *[substitute(whole, ends)] * bool(parts)):
+            points = indices.samples
+            if not indices.varies(there) and points.defines(there) and not points.vanishes(there):
+                found.append(indices.letters.back(tidied(there, indices.samples)))
     for c in dict.fromkeys(found):
         yield from _compared(indices, [(ONE, f)], [(c, w)])
 

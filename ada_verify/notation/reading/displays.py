@@ -31,7 +31,7 @@ _MASS_FUNCTIONS = (*"pqruvwPQ", r"\mu", r"\nu")
 _RANDOM_LETTERS = frozenset("UVWXYZ")
 
 
-class Display(NamedTuple):
+class DisplayedFormula(NamedTuple):
     """`drawn` is the random variable whose distribution was given as a condition, if one was."""
 
     claim: str
@@ -48,16 +48,16 @@ class Display(NamedTuple):
                 )
 
 
-def displayed(claim: str, given: list[str]) -> Display:
+def displayed(claim: str, given: list[str]) -> DisplayedFormula:
     claim, *given = (_with_the_quantifier_last(text) for text in (claim, *given))
     claim, *given = _with_subscripts([*_apart(claim), *given])
     draws = {text: found for text in given if (found := _DRAW.fullmatch(_bare(text)))}
     if len(draws) != 1 or not _MEAN_WITH_NO_DRAW.search(claim):
-        return Display(claim, given)
+        return DisplayedFormula(claim, given)
     (draw,) = draws.values()
     others = (text for text in (claim, *given) if text not in draws)
     claim, *given = (_MEAN_WITH_NO_DRAW.sub(lambda mean: f"{mean[0]}_{{{draw[0]}}}", text) for text in others)
-    return Display(claim, given, draw["variable"].lstrip("\\"))
+    return DisplayedFormula(claim, given, draw["variable"].lstrip("\\"))
 
 
 def _bare(text: str) -> str:

@@ -10,7 +10,7 @@ from ada_verify.kernel.syntax import TRUE, integer
 from ada_verify.kernel.terms import Term, subterms, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading import functions
-from ada_verify.notation.reading.displays import Display, displayed
+from ada_verify.notation.reading.displays import DisplayedFormula, displayed
 from ada_verify.notation.reading.latex.tokens import is_latex
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.names import (
@@ -63,7 +63,7 @@ def read_statement(
     if len(given) > MOST_CONDITIONS:
         raise InputError(f"there are {len(given)} conditions; the limit is {MOST_CONDITIONS}")
     is_short = all(len(text) <= MOST_CHARACTERS for text in (claim, *given))  # The parser refuses the rest.
-    claim, given, _ = display = displayed(claim, given) if is_short else Display(claim, given)
+    claim, given, _ = display = displayed(claim, given) if is_short else DisplayedFormula(claim, given)
     conclusion, *premises = everything = _parsed([claim, *given], integers, kind, meanings or {})
     if conclusion.is_list:
         raise InputError(

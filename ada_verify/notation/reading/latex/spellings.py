@@ -90,6 +90,8 @@ def without_layout(text: str) -> str:
     """The text without its comments, environments, labels, equation numbers and reasons for steps."""
     # A comment must end at a line break. After a digit, the sign may as well mean per cent.
     text = re.sub(r"(?<![\\\d])%[^\n]*\n", " ", text)
+    # The patterns for remarks would be slow on a long run of wide gaps, and one gap means the same.
+    text = re.sub(rf"\\q?quad{_END}{BLANK}*", r"\\quad ", text)
     for pattern in _LAYOUT:
         text = re.sub(pattern, " ", text)
     return text

@@ -36,35 +36,24 @@ _SCREENING = "auditing.tables.screening"
 SHRINKING = Rule(f"{_AUDIT}.PrivacyAudit._shrink", _nothing)
 
 RULES = {
-    # These share out the calls and the false-alarm budget among the finds.
+    # These share out the calls among the finds.
     "closer-looks": Rule(f"{_AUDIT}._CLOSER_LOOKS", 0),
     "search-put-off": Rule(f"{_AUDIT}._STAGES_WITHOUT_SEARCH", 0),
-    "varied-cautions": Rule(f"{_AUDIT}._CAUTIONS", (0.0,)),
-    "second-rival": Rule(f"{_AUDIT}._RIVALS_KEPT", 1),
-    "less-for-unlikely-finds": Rule(f"{_AUDIT}._UNLIKELY_DIVISOR", 1),
-    "more-for-likely-finds": Rule(f"{_AUDIT}.PrivacyAudit._likely", _giving(False), "queries"),
-    "more-for-rare-leaks": Rule(f"{_AUDIT}.PrivacyAudit._is_rare_leak", _giving(False)),
     "event-tuning": Rule("auditing.privacy.rival._TRIALS_TO_TUNE", math.inf),
-    "second-test": Rule("auditing.privacy.rival._TRIALS_TO_RESTART", math.inf),
     "first-look": Rule(f"{_AUDIT}.PrivacyAudit._first_look", _nothing),
     "normal-noise": Rule(f"{_AUDIT}.too_little_normal_noise", _giving(None)),
     "watch-for-rare-outcomes": Rule(f"{_AUDIT}.rare_one_sided_outcome", _giving(None)),
     # These choose the pairs to study.
-    "amplification": Rule(f"{_SEARCH}._useful_amplification", _giving(1), "queries"),
-    "distrust-of-amplification": Rule(f"{_SEARCH}._DISTRUST", 1, "queries"),
-    "unamplified-penalty": Rule(f"{_SEARCH}._UNAMPLIFIED_PENALTY", 0, "queries"),
+    "amplification": Rule(f"{_SEARCH}._useful_amplification", _giving(1)),
     "mutant-analysts": Rule(f"{_SEARCH}._MUTANTS", 0, "queries"),
     "follow-up": Rule(f"{_SEARCH}.PrivacySearch._follow_up", _nothing),
     "last-study": Rule(f"{_SEARCH}.PrivacySearch.final", _nothing),
     "rare-outcome-weight": Rule(f"{_SEARCH}._RARE_OUTCOME_WEIGHT", 1),
-    "clearest-candidate": Rule(f"{_SEARCH}._much_clearer", _nothing),
     "rare-events": Rule(f"{_SEARCH}._OPTIMISM_NEEDED", math.inf),
-    "length-penalty": Rule(f"{_SEARCH}._PENALTY_PER_STEP", 0),
     "cap-on-short-programs": Rule(f"{_SEARCH}._LONG_PROGRAM", 0, "queries"),
     "survey": Rule(f"{_QUERIES}.survey_runs", _giving(0), "queries"),
     "gradual-thresholds": Rule(f"{_QUERIES}.locate_threshold", _giving(None), "queries"),
     "walks": Rule(f"{_SCREENING}.Screening._walk", _nothing, "tables"),
-    "early-end-of-screening": Rule(f"{_SCREENING}.Screening._certain", _giving(False), "tables"),
     "stages-for-rare-outcomes": Rule("auditing.tables.neighbourhood._STAGES_FOR_RARE_OUTCOMES", (), "tables"),
     "inner-values": Rule("auditing.tables.variants._INNER_FACTORS", (), "tables"),
     "crossings": Rule("auditing.tables.variants.TableVariants._crossing_changes", [], "tables"),
@@ -72,7 +61,6 @@ RULES = {
     # These choose the event.
     "two-conditions": Rule(f"{_LEARN}._first_conditions", _nothing),
     "one-sided-outcomes": Rule(f"{_LEARN}._one_sided", _giving(None)),
-    "simple-statistics-first": Rule(f"{_LEARN}._PER_STATISTIC", 0),
     "exact-values": Rule(f"{_STATISTICS}._atoms", _giving(([], []))),
     "summaries-over-rounds": Rule(f"{_STATISTICS}._SUMMARIES", (), "queries"),
     "signed-sums": Rule(f"{_STATISTICS}._signed_sums", _nothing, "queries"),

@@ -34,8 +34,6 @@ _SECOND_CONDITION_CAUTION = 0.6
 _SEPARATION_CAUTION = 2.5
 # The separation is measured on at most this many paired runs.
 _SEPARATION_RUNS = 2000
-# Statistics come simplest first, and each later place lowers the forecast by this share.
-_PER_STATISTIC = 0.0005
 # A second condition must raise the forecast by this share.
 _PER_CONDITION = 0.03
 # In shrinking, a plainer event is preferred if it keeps this share of the best forecast.
@@ -266,8 +264,7 @@ def _best_tail(counts: NDArray[np.int64], promise: Promise, paired_runs: int, ca
 
 
 def _choice(counts: NDArray[np.int64], forecasts: Values) -> _Choice:
-    merits = forecasts - np.abs(forecasts) * _PER_STATISTIC * np.arange(len(forecasts))[:, None, None]
-    index = statistic, above, cut = np.unravel_index(merits.argmax(), merits.shape)
+    index = statistic, above, cut = np.unravel_index(forecasts.argmax(), forecasts.shape)
     return _Choice(
         float(forecasts[index]),
         (_Tail(int(statistic), bool(above), int(cut)),),

@@ -51,18 +51,8 @@ _COST_EXPONENT = 0.85
 _LONG_PROGRAM = 6
 # A rare event is also confirmed if its optimistic forecast is above this share of the claim.
 _OPTIMISM_NEEDED = 0.8
-# A candidate is also kept if its separation is this many times that of the best by forecast.
-_CLEARER = 1.4
-# Each step of a program lowers its forecast by this share, so that a longer mutant cannot win by luck alone.
-_PENALTY_PER_STEP = 0.02
-# All the steps together lower it by at most this share.
-_MOST_PENALTY = 0.2
-# While other candidates are amplified, the forecast of one that is not is lowered by this share.
-_UNAMPLIFIED_PENALTY = 0.5
 # Amplification aims at an effect of this size, in epsilon or mu, from a mechanism exactly at its claim.
 _AMPLIFIED_EFFECT = 1.25
-# When amplification has misled, the number of records that it changes is divided by this.
-_DISTRUST = 3
 # No event can be learned from fewer paired runs than this.
 FEWEST_PAIRED_RUNS = 9
 # A scorecard is centred on this many paired runs. The error in that loses about 1/200 of the divergence.
@@ -110,7 +100,7 @@ class PrivacySearch:
         semi_finalists = _alternating([study.candidate for study in ranked], seeded)[:_SEMI_FINALISTS]
         followed = self._follow_up(ranked, _FOLLOW_UP_SHARE * calls, horizon)
         ranked = self._rung(semi_finalists, pace.rungs[1] * calls, horizon) or ranked
-        self._favourites = _with_the_clearest(ranked)
+        self._favourites = [study.candidate for study in ranked[:_FINALISTS]]
         finalists = list(self._favourites)
         if not self.neighbourhood.has_threshold or ranked[0].learned.forecast > self.promise.claimed:
             # Amplification moves exact values and the edge of bounded noise, so an event that rests on
@@ -144,16 +134,12 @@ class PrivacySearch:
         return self._finds(ranked) if ranked else []
 
     def _finds(self, ranked: list[Study]) -> list[Study]:
-        """What to confirm: the safest event and, unless that already looks like a violation, rare ones."""
-        safest, highest = max(ranked, key=self._merit), max(ranked, key=self._optimism)
+        """What to confirm: the safest event and, unless that already looks like a violation, a rare one."""
+        safest, highest = max(ranked, key=_safe_forecast), max(ranked, key=self._optimism)
         if safest.learned.forecast > self.promise.claimed:
             return [safest]
-        doubtful = (
-            [highest] if highest.learned.optimistic_forecast > _OPTIMISM_NEEDED * self.promise.claimed else []
-        )
-        if not self.neighbourhood.has_threshold:
-            doubtful += _much_clearer(ranked, than=[safest])
-        return list(dict.fromkeys([safest, *map(_with_its_rare_event, doubtful)]))
+        hopeful = highest.learned.optimistic_forecast > _OPTIMISM_NEEDED * self.promise.claimed
+        return list(dict.fromkeys([safest, *[_with_its_rare_event(highest)] * hopeful]))
 
     def for_true_neighbours(self, study: Study) -> Distinguisher:
         """The study's distinguisher, made ready for a confirmation.
@@ -171,11 +157,6 @@ class PrivacySearch:
         job = pair_job(self.neighbourhood, neighbours, found.tally, size, seed, found.columns)
         (tally,) = self._call_budget.run([job])
         return replace(found, scorecard=centred(found.scorecard, tally[4:]))
-
-    def distrust_amplification(self) -> None:
-        """Change fewer records from now on, since what several showed together did not show for one."""
-        self.records_changed = max(1, self.records_changed // _DISTRUST)
-        self._favourites = [each for each in self._favourites if each.records_changed <= self.records_changed]
 
     def study(
         self,
@@ -212,11 +193,8 @@ class PrivacySearch:
         """As many candidates as the calls can study. Those that have been entered least often come first."""
         known = self.neighbourhood.starting_points(self.records_changed)
         known.sort(key=lambda candidate: self.times_entered.get(candidate, 0))
-        parents = [
-            replace(parent, records_changed=min(parent.records_changed, self.records_changed))
-            for parent in seeded[:2]
-        ]
-        mutants = [self.neighbourhood.mutate(parent, self._rng) for parent in (parents * _MUTANTS)[:_MUTANTS]]
+        parents = (seeded[:2] * _MUTANTS)[:_MUTANTS]
+        mutants = [self.neighbourhood.mutate(parent, self._rng) for parent in parents]
         entrants: list[Candidate] = []
         for candidate in dict.fromkeys([*known, *mutants]):
             cost = self._cost(candidate)
@@ -266,13 +244,13 @@ class PrivacySearch:
                 total + study.paired_runs * max(study.learned.optimistic_forecast, 0),
                 paired_runs + study.paired_runs,
             )
-        by_optimism, by_merit = (
-            sorted(studies, key=key, reverse=True) for key in (self._optimism, self._merit)
+        by_optimism, by_safety = (
+            sorted(studies, key=key, reverse=True) for key in (self._optimism, _safe_forecast)
         )
         clearest = max(studies, key=lambda study: study.learned.separation)
-        if by_merit[0].learned.forecast > self.promise.claimed:
-            return _alternating(by_merit, by_optimism, [clearest])
-        return _alternating(by_optimism, by_merit[:1], by_optimism[1:], [clearest])
+        if by_safety[0].learned.forecast > self.promise.claimed:
+            return _alternating(by_safety, by_optimism, [clearest])
+        return _alternating(by_optimism, by_safety[:1], by_optimism[1:], [clearest])
 
     def _optimism(self, study: Study) -> tuple[bool, float]:
         """The optimistic forecast, averaged over all the studies of this candidate.
@@ -280,20 +258,7 @@ class PrivacySearch:
         While amplification is in use, amplified candidates rank first: other forecasts are mostly noise.
         """
         total, paired_runs = self._optimistic_totals[study.candidate]
-        return study.candidate.records_changed >= self.records_changed, total / paired_runs * (
-            1 - self._length_penalty(study)
-        )
-
-    def _merit(self, study: Study) -> float:
-        """The safe forecast, less its penalties."""
-        forecast = study.learned.forecast
-        # Without amplification a small forecast is mostly noise, unless it is above the claim.
-        faint = study.candidate.records_changed < self.records_changed and forecast <= self.promise.claimed
-        return forecast - abs(forecast) * (self._length_penalty(study) + _UNAMPLIFIED_PENALTY * faint)
-
-    def _length_penalty(self, study: Study) -> float:
-        _, steps, details = self.neighbourhood.complexity(study.candidate.pair)
-        return min(_PENALTY_PER_STEP * (steps + details / 2), _MOST_PENALTY)
+        return study.candidate.records_changed >= self.records_changed, total / paired_runs
 
     def _cost(self, candidate: Candidate) -> int:
         return self.neighbourhood.cost(candidate.pair)
@@ -303,19 +268,8 @@ def _with_its_rare_event(study: Study) -> Study:
     return replace(study, learned=replace(study.learned, distinguisher=study.learned.rare_event))
 
 
-def _with_the_clearest(ranked: list[Study]) -> list[Candidate]:
-    best = ranked[:_FINALISTS]
-    return [study.candidate for study in (*best, *_much_clearer(ranked, than=best))]
-
-
-def _much_clearer(studies: list[Study], *, than: list[Study]) -> list[Study]:
-    """The study with the highest separation, if that is far above all those of `than`.
-
-    A long program may tell the inputs apart best while it still has too few runs for a good forecast.
-    """
-    clearest = max(studies, key=lambda study: study.learned.separation)
-    to_beat = _CLEARER * max(0, *(each.learned.separation for each in than))
-    return [clearest] if clearest.learned.separation > to_beat else []
+def _safe_forecast(study: Study) -> float:
+    return study.learned.forecast
 
 
 def _useful_amplification(promise: Promise) -> int:

@@ -87,24 +87,10 @@ class Screening:
         runs = _runs((1 - _WALKS - _SECOND_LOOKS) * calls / (2 * _NEW_PAIRS))
         count = int((1 - _WALKS - _SECOND_LOOKS) * calls / (2 * runs))
         self._look_at(call_budget, self._new_pairs(count, rng), runs)
-        if not self._certain(call_budget):
-            self._look_at(call_budget, self._walk(call_budget, _WALKS * calls), 2 * runs)
-        if not self._certain(call_budget):
-            again = self.best(
-                min(_PAIRS_LOOKED_AT_AGAIN, int(_SECOND_LOOKS * calls / (4 * runs))), optimism=1.0
-            )
-            if again:
-                self._look_at(
-                    call_budget, again, max(int((end - call_budget.charged) / (2 * len(again))), runs)
-                )
-
-    def _certain(self, call_budget: CallBudget) -> bool:
-        """Whether a new pair is always told apart, also on a second look. Then the screening can stop."""
-        for pair in self.best(1):
-            if self._scores[pair].distance >= _CERTAIN and self._scores[pair].runs <= 2 * _FEWEST_RUNS:
-                self._look_at(call_budget, [pair], 2 * _FEWEST_RUNS)
-                return self._scores[pair].distance >= _CERTAIN
-        return False
+        self._look_at(call_budget, self._walk(call_budget, _WALKS * calls), 2 * runs)
+        affordable = int(_SECOND_LOOKS * calls / (4 * runs))
+        if again := self.best(min(_PAIRS_LOOKED_AT_AGAIN, affordable), optimism=1.0):
+            self._look_at(call_budget, again, max(int((end - call_budget.charged) / (2 * len(again))), runs))
 
     def _new_pairs(self, count: int, rng: np.random.Generator) -> list[TablePair]:
         """Known pairs, and from the second stage on also mutants of the best."""

@@ -36,6 +36,7 @@ from ada_verify.notation.abbreviating import Abbreviator
 from ada_verify.notation.breaking import aligned, pieces, with_fixed_brackets
 from ada_verify.notation.glossary import notations
 from ada_verify.notation.phrases import phrase
+from ada_verify.notation.reading import constructs
 from ada_verify.notation.tidying import tidied
 from ada_verify.notation.typed_names import WRITTEN_OUT, typed
 from ada_verify.notation.typeset import LatexPrinter
@@ -176,7 +177,11 @@ def test_every_definition_is_in_the_glossary_under_a_name_of_its_own():
         if isinstance(each, Term) and each.op == "defined"
     }
     names = [definition.label for definition in found]
-    assert set(names) - set(notations) == set(), "give these a line in symbolic/glossary.py"
+    # What a user can type, such as an integral, is typeset in its own notation and needs no glossary.
+    typed = {
+        each.label for each in vars(constructs).values() if isinstance(each, Term) and each.op == "defined"
+    }
+    assert set(names) - set(notations) - typed == set(), "give these a line in symbolic/glossary.py"
     assert len(names) == len(set(names))
 
 

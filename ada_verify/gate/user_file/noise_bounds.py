@@ -10,7 +10,7 @@ from ada_verify.kernel.domains import defined
 from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.sorts import REAL, KernelError
 from ada_verify.kernel.syntax import all_of, equal, index, integer, reals
-from ada_verify.kernel.terms import Term, fresh, substitute, variable
+from ada_verify.kernel.terms import Term, as_term, fresh, substitute, variable
 from ada_verify.kernel.theorem import Theorem, instantiate, remark
 from ada_verify.kernel.verdicts import Statement, accept
 from ada_verify.notation import sentence, text
@@ -167,15 +167,20 @@ class _Proofs:
         raise ProofError("no values were found that satisfy the conditions")
 
     def _best(self) -> tuple[Statement, Theorem, ProvedValue]:
-        """Where the best value may break one of the user's conditions, that it does not is a hypothesis."""
+        """The value is a guess, so the statement says that it gives the best scale, and that it is allowed.
+
+        Where it may break one of the user's conditions, that it does not is a hypothesis.
+        """
         if self._noise.over is None and (self._scale.free - (n + k).free):
             raise ProofError("no parameter moves the noise's scale and leaves its mean, so none is best here")
         best, general = self._best_scale()
         over, points = self._noise.over, Goal(self._scale, tuple(conditions(all_of(*self._given)))).samples
-        value, reaches, supposed = best, [], []
-        if over is None and self._noise.family == "Density":  # It has no scale of its own, only a stretch.
+        value, scale_there, allowed, supposed = best, best, [best > 0], list[Term]()
+        # A Density has no scale of its own, so its value is the factor to stretch it by.
+        if over is None and self._noise.family == "Density" and self._scale != as_term(1):
             with suppose(*self._given):
                 value = simplest(best / self._scale)
+            scale_there = value * self._scale
         if over is not None:
             own = [condition for condition in self._noise.given if condition.mentions(over)]
             with suppose(*self._given):
@@ -188,12 +193,9 @@ class _Proofs:
             if not solved:
                 raise ProofError(f"the best scale is {text(best)}, and that was not solved for {over.label}")
             value = max(solved, key=lambda root: sum(points.allow(substitute(c, {over: root})) for c in own))
-            there = [
-                substitute(c, {over: value})
-                for c in (*own, equal(self._scale, best))
-                if c != equal(over, best)
-            ]
-            reaches, supposed = ([c for c in there if points.allow(c) == holds] for holds in (True, False))
+            scale_there, *there = (substitute(each, {over: value}) for each in (self._scale, *own))
+            allowed, supposed = ([c for c in there if points.allow(c) == holds] for holds in (True, False))
+        reaches = allowed if scale_there == best else [*allowed, equal(scale_there, best)]
         statement = Statement(
             (*self._given, *supposed), all_of(self._typed(general.conclusion.args[1]), *reaches)
         )

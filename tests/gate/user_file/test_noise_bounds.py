@@ -10,7 +10,10 @@ from ada_verify import bounds
 from ada_verify.gate.user_file import noise_bounds
 from ada_verify.gate.user_file.entries import MechanismEntry
 from ada_verify.gate.user_file.meanings import FileNames
+from ada_verify.kernel.precision import working_precision
 from ada_verify.kernel.sorts import KernelError
+from ada_verify.proofs.rules.logic import suppose
+from ada_verify.proofs.search.numeric import BITS
 
 slow = pytest.mark.slow
 
@@ -66,6 +69,22 @@ def test_a_parameter_that_moves_the_mean_too_has_no_best_value():
     table = FileNames({}).table(MechanismEntry(name="m", noise="Laplace(100*b, b)", given=["b > 0"]))
     with pytest.raises(KernelError, match="none is best"):
         noise_bounds._Proofs(table.noise)._best()
+
+
+@slow
+@pytest.mark.parametrize(
+    ("noise", "given"), [("Laplace(0, b)", ["b > 0"]), ("Density(exp(-n*abs(x)), x)", [])]
+)
+def test_a_wrong_guess_at_the_best_value_is_not_accepted(noise, given, monkeypatch):
+    table = FileNames({}).table(MechanismEntry(name="m", noise=noise, given=given))
+    with working_precision(BITS), suppose(alone=True):
+        proofs = noise_bounds._Proofs(table.noise)
+        best_scale = proofs._best_scale()
+        monkeypatch.setattr(proofs, "_best_scale", lambda: best_scale)
+        proofs._best()
+        monkeypatch.setattr(noise_bounds, "simplest", lambda term: 2 * term)
+        with pytest.raises(KernelError, match="cannot show"):
+            proofs._best()
 
 
 @slow

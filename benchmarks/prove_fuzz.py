@@ -4,7 +4,7 @@ python benchmarks/prove_fuzz.py [COUNT] [FIRST_SEED]
 
 The generator keeps its own trees, so the check shares nothing with the parser or the kernel. Most
 statements are made to be nearly true: tight bounds, and identities that hold on part of the line only.
-A third are given in LaTeX. Every second statement comes from another generator: fuzz_constructs.py for
+A third are given in LaTeX. Every fourth statement comes from another generator: fuzz_constructs.py for
 sums, series, integrals, means and divergences, fuzz_sequences.py for sequences and products, or
 fuzz_enclosures.py for numbers with no closed form.
 """
@@ -300,11 +300,16 @@ def _work(seeds: range, out: Connection) -> None:
 
     sys.setrecursionlimit(10_000)
     for seed in seeds:
-        if seed % 12 == 3:
+        # The other generators cost five times as much for a statement, so they make one in four.
+        turn, place = divmod(seed, 4)
+        if place:
+            out.send(judged(seed))
+        elif turn % 6 == 1:
             out.send(fuzz_constructs.judged(seed, fuzz_constructs.any_series))
-            continue
-        other = fuzz_sequences if seed % 6 == 5 else fuzz_enclosures if seed % 96 == 7 else fuzz_constructs
-        out.send(other.judged(seed) if seed % 2 else judged(seed))
+        elif turn % 3 == 2:
+            out.send(fuzz_sequences.judged(seed))
+        else:
+            out.send((fuzz_enclosures if turn % 48 == 3 else fuzz_constructs).judged(seed))
 
 
 def _outcomes(seeds: range) -> Iterator[tuple[int, str, str | None]]:

@@ -39,6 +39,7 @@ RULES = {
     # These share out the calls among the finds.
     "closer-looks": Rule(f"{_AUDIT}._CLOSER_LOOKS", 0),
     "search-put-off": Rule(f"{_AUDIT}._STAGES_WITHOUT_SEARCH", 0),
+    "varied-cautions": Rule(f"{_AUDIT}._CAUTIONS", (0.0,)),
     "event-tuning": Rule("auditing.privacy.rival._TRIALS_TO_TUNE", math.inf),
     "first-look": Rule(f"{_AUDIT}.PrivacyAudit._first_look", _nothing),
     "normal-noise": Rule(f"{_AUDIT}.too_little_normal_noise", _giving(None)),

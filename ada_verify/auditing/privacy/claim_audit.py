@@ -6,6 +6,7 @@ stage. This package's docstring explains these words.
 """
 
 from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 
 from ada_verify.auditing.call_budget import MAX_CALLS, CallBudget
@@ -40,6 +41,8 @@ _CLOSER_LOOKS = 3
 _CLOSER_LOOK_SHARE = 1 / 16
 # Stages that end within this share of the default budget give most calls to the search in any case.
 _ALWAYS_WIDE = 1 / 8
+# Waves choose their rival at these cautions in turn: one goes to the safest, and two to the most hopeful.
+_CAUTIONS = (1.5, -1.0, -1.0)
 # The closing phase brings even a rival far below the claim to this many paired runs, for a sharp bound.
 _SHARP_TRIALS = 50_000
 # The horizon is this many times the calls so far, since the audit may well go on.
@@ -54,6 +57,9 @@ _GROSS_SHARE = 0.5
 _GROSS_WAVE = 5
 # Each check for a quiet leak may use this share of the calls that the closing phase has left.
 _QUIET_SHARE = 0.75
+# The watch for rare outcomes is left out only for a rival that promises a violation at this caution. Code
+# that is exactly at its claim often seems to be a little above it.
+_SURE = 2.0
 # What such a check finds gets its calls in this many waves.
 _PURSUING_WAVES = 6
 # Beyond the default budget, the calls that a doubt needs are made in at most about this many waves.
@@ -180,9 +186,9 @@ class PrivacyAudit(ClaimAudit):
             yield from self._wave(rival, min(wave, end - self.spent))
 
     def _promising(self, calls: float) -> bool:
-        """Whether a rival should break the claim within these calls, or has raised a clear doubt."""
+        """Whether a rival is sure to break the claim within these calls, or has raised a clear doubt."""
         clear = any(doubt.clear for doubt in self._doubts().values())
-        return clear or any(rival.outlook(calls) > self.promise.claimed for rival in self._rivals)
+        return clear or any(rival.outlook(calls, _SURE) > self.promise.claimed for rival in self._rivals)
 
     def _wave(self, rival: Rival, calls: float) -> Steps:
         try:
@@ -260,11 +266,11 @@ class PrivacyAudit(ClaimAudit):
     def _extend_rivals(self, milestone: float, *, closing: bool) -> Steps:
         """Give waves of runs to the rivals with the best prospects. What none can use is left unspent."""
         least_wave = (milestone - self.spent) / 8
-        while True:
+        for caution in cycle((0.0,) if closing else _CAUTIONS):
             left, unsettled = milestone - self.spent, [rival for rival in self._rivals if not rival.settled]
             horizon = left if closing else _AHEAD * milestone
             rival = max(
-                unsettled or self._rivals, key=lambda each: each.outlook(horizon, caution=0.0), default=None
+                unsettled or self._rivals, key=lambda each: each.outlook(horizon, caution), default=None
             )
             if rival is None or self._found or left < rival.cost:
                 return

@@ -98,9 +98,9 @@ def test_a_default_budget_grows_until_a_rare_outcome_is_certified(small_default)
     assert "The budget grew beyond 40,000 calls" in str(result)
 
 
-def test_a_rival_that_is_lucky_at_the_claim_does_not_call_off_the_watch_for_rare_outcomes(monkeypatch):
+def test_a_rival_that_is_lucky_at_the_claim_does_not_call_off_the_watch(monkeypatch, small_default):
     monkeypatch.setattr(Rival, "outlook", lambda _rival, _calls, caution=0.3: 1.05 - 0.05 * caution)
-    assert audit(hidden_below(1e-3), **CLAIM, calls=40_000).verdict != "passed"
+    assert audit(hidden_below(1e-3), **CLAIM).verdict == "violated"
 
 
 @pytest.mark.slow

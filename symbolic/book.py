@@ -16,7 +16,8 @@ _MODEL = Chapter(
     "\n\n"
     "Numbers such as Lemma 2 and equation (3) are those of Steinke's notes. A number such as [3.12] cites a "
     "routine lemma at the end of chapter 3. Each result ends with its tests, which list the sizes and the "
-    "analyst that they played.",
+    "analyst that they played. A test that passes has only failed to refute its result: an estimate fails "
+    "when its whole confidence interval is past the bound.",
     claims=["clipping"],
     opens_with=["error-against-k"],
     definitions=[
@@ -83,10 +84,10 @@ _SHARP = Chapter(
     "The sharp bound and the lower bound",
     "The bounds so far have the right rate, but their constants are too large to plan an experiment with. "
     r"The sharp bound is in terms of $\mu = \sqrt{k}/(n\sigma)$, which says how well the transcript can tell "
-    r"neighbours apart. Adaptivity moves a picked query's gap by at most $\mu/4$, and beyond that the gap "
-    "obeys Hoeffding's bound, as if the query had been fixed in advance. Adding each answer's noise gives "
-    "an error within about a quarter of the best attack that we know at large k. The lower bound then shows "
-    r"that no mechanism can do with far fewer than $\sqrt{k}$ records.",
+    r"neighbours apart. A picked query's gap obeys Hoeffding's tail bound, shifted by $\mu/4$: that shift is "
+    "all that adaptivity costs. Adding each answer's noise gives the sharp bound, centred-bound, which is "
+    "within about a quarter of the best attack that we know at large k. The lower bound then shows that, if "
+    r"the universe of records is large, no mechanism can do with far fewer than $\sqrt{k}$ records.",
     claims=[
         *("gap-moment", "centred-generalisation", "centred-bound", "tail-bound"),
         *("lower-bound", "lower-bound-computational"),
@@ -139,7 +140,8 @@ BOOK = Book(
     main_theorem_in_words=r"In words: $\mathcal{G}(S)$ answers $k$ queries from a sample $S$ of $n$ records, "
     r"and adds normal noise of standard deviation $\sigma_0$ to each answer. The answers are clipped to "
     r"$[0, 1]$, and $\mathrm{err}_P$ is their largest error. With that many records, it is at most $\alpha$ "
-    "in 99% of runs, whatever the analyst does.",
+    "in 99% of runs, whatever the analyst does. Its constant is loose, so the figure shows the sharper "
+    "guarantees of the later chapters.",
     main_figure="guarantees",
     reading_path=[
         ("reconstruction", "the problem"),

@@ -134,9 +134,10 @@ THRESHOLDOUT = BuiltInPrivacy(
 )
 
 _FROM_CODE = (
-    "The statement is made from the class's source by the reader of ada-verify verify, which is trusted. "
-    "Floats count as real numbers, and the batched form is left out. In the proof, s and s' are the states "
-    "of the two runs, c is what is left of the privacy budget, and j counts the rounds so far."
+    "The kernel proves the statement below. That this statement describes the code rests also on the reader "
+    "of ada-verify verify, which makes it from the class's source. A noisy sum counts as a real number, and "
+    "the batched form is left out. In the proof, s and s' are the states of the two runs, c is what is left "
+    "of the privacy budget, and j counts the rounds so far."
 )
 
 LAPLACE_PRIVATE = Claim(
@@ -166,7 +167,9 @@ SPARSE_VECTOR_PRIVATE = Claim(
     comment=_FROM_CODE,
     idea="Raise the second run's noisy threshold by 1/n. A query that is below it in the first run is "
     "then below it in the second, at no cost. One that is above needs its own noise raised by at most 2/n, "
-    "and no more than cutoff of those are answered.",
+    "and no more than cutoff of those are answered. The threshold's shift costs half of epsilon, and the "
+    "queries' shifts share the other half. Variant 2 draws a new threshold after each True, with cutoff "
+    "times the noise, so its thresholds share the first half.",
 )
 THRESHOLDOUT_PRIVATE = Claim(
     "thresholdout-private",

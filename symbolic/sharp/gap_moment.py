@@ -248,9 +248,10 @@ GAP_MOMENT = Claim(
     r"Here $\mu = \sqrt{k}/(n\sigma)$. The query may be any function of the transcript, asked or not."
     "\n\n"
     "The mixture comes from the normal density. Its log likelihood ratio is quadratic in the move, so the "
-    "ratio at d is at most the p-th power of the ratio at d/p, times a small factor. By convexity, that "
-    "power times any weight to the power 1 - p is at most a mixture of the two. The weight is the record's "
-    "own term in the moment, so that term appears only where the record is absent.",
+    "ratio at d is at most the p-th power of the ratio at d/p, times a small factor. Now let y be this "
+    r"record's own factor in the moment, and L the ratio at d/p. The inequality of the means gives "
+    r"$L^p\,y \le p\,L + (1 - p)\,y^{1/(1 - p)}$. So y appears only in the second term, where the record is "
+    "absent.",
     idea="A record that moves the answers by d is almost a mixture: with probability p it moves them by d/p, "
     "and otherwise it is absent. A stretched record only changes the mechanism's centre, so an induction "
     "over the records, for every centre at once, absorbs it. An absent record is independent of the "

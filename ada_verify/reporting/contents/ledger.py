@@ -152,7 +152,7 @@ def _promises(gate: CheckResult) -> Iterator[Section]:
     ]
     if sections:
         introduction = say(
-            "Each built-in mechanism is tested against its own promise. These have no proof here."
+            "Each built-in mechanism is tested against its own promise. This page has only those tests."
         )
         title, all_kept = "The mechanisms' promises", all(promise.ok for promise in gate.promises)
         yield Section("promises", title, [introduction, *sections], page="promises.md", folded=all_kept)

@@ -85,7 +85,7 @@ def _exhibit(exhibit: Exhibit) -> Section:
             Strong("Claimed:"),
             f" {with_symbols(exhibit.claim)}. ",
             Strong("Shown:"),
-            f" at least {certain:g}.",
+            f" at least {certain:g}, with 99.99% confidence.",
         ),
         Listing(f"{exhibit.samples}\n\n{exhibit.analyst}"),
         say(Strong("Event:"), f" {with_symbols(exhibit.event)}. It occurred in {occurs}."),

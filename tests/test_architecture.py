@@ -160,6 +160,7 @@ def test_no_module_shadows_a_public_name():
     assert not {module.name for module in pkgutil.iter_modules(ada_verify.__path__)} & set(ada_verify.__all__)
 
 
+@pytest.mark.slow
 def test_each_public_name_is_reached_from_a_bare_import():
     code = "import ada_verify as a; [getattr(a, name) for name in (*a.__all__, 'mechanisms', 'strategies')]"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -43,6 +43,7 @@ def test_the_readmes_commands_run(command, status, capsys):
     assert capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_readmes_counterexample_is_real(capsys):
     command, shown = re.search(r"```console\n\$ ada-verify (.*?)\n(.*?)```", README, re.DOTALL).groups()
     assert run(shlex.split(command)) == 0

@@ -24,6 +24,7 @@ def documented_options(mechanism):
     return {name: value for name, value in options.items() if name not in ("target", "junit", "as_json")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS["TWINS"], ids=lambda each: each.__name__)
 def test_a_fault_seen_in_real_code_is_caught_at_the_default_budget(fault):
     (claim,) = audit(fault, **documented_options(fault)).claims

@@ -39,6 +39,7 @@ def test_json_has_the_published_keys(capsys):
         assert all(each["name"] and each["passed"] is True for each in claim["properties"])
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_result_for_any_number_of_jobs():
     alone, together, other = (
         check("kl-asymmetric", "promise-empirical", seed=seed, jobs=jobs)

@@ -29,6 +29,7 @@ def test_a_smaller_bound_fails_in_the_kernel(checkout):
     assert [file.name for file in checkout.empty.iterdir()] == ["gate.xml"]
 
 
+@pytest.mark.slow
 def test_a_dropped_hypothesis_fails_in_the_kernel(checkout):
     checkout.edit(
         "symbolic/gaussian/optimal_sigma.py", "given=[n > 0, k > 1, sigma > 0]", "given=[n > 0, sigma > 0]"

@@ -129,6 +129,7 @@ def test_a_broken_proof_is_reported_red(few_claims, tmp_path, monkeypatch, capsy
     assert run(["report", "--check", "--out", str(tmp_path), "--jobs", "1"]) == 1
 
 
+@pytest.mark.slow
 def test_a_failed_test_is_reported_red(few_claims, tmp_path, monkeypatch):
     measure = subjects.run_property
 
@@ -218,6 +219,7 @@ def test_a_check_names_each_claim_that_changed(tmp_path, write_statements):
     )
 
 
+@pytest.mark.slow
 def test_an_appendix_without_proofs_keeps_statements_verdicts_and_witnesses(tmp_path, write_statements):
     true = {"name": "log", "claim": "log(x) <= x - 1", "given": "x > 0"}
     path, out = write_statements(true, {"name": "square", "claim": "x^2 > 0"}), tmp_path / "out"

@@ -99,4 +99,5 @@ def test_the_page_on_derive_shows_real_output(capsys):
     assert len(sessions) == 2
     for line, shown in sessions:
         assert run(shlex.split(line)) == 0
-        assert capsys.readouterr().out.strip() == shown.strip()
+        printed, (start, cut, _) = capsys.readouterr().out.strip(), shown.strip().partition("\n...")
+        assert printed.startswith(f"{start}\n") if cut else printed == start

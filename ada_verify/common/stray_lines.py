@@ -53,7 +53,10 @@ def without_rule(cells: Any) -> Any:
 
 
 def require_no_totals(cells: Any, source: str) -> None:
-    """A record may look like a row of totals, so such a row is never just left out."""
+    """A record may look like a row of totals, so such a row is never just left out.
+
+    The refusal tells what a column sums to, so this must not see a model's scores on the rows of a vault.
+    """
     last = range(len(cells))[-_LAST_ROWS:] if len(cells) > 2 else ()
     numeric = [place for place in last if np.isfinite(parse_numbers([*map(str, cells.iloc[place])])).any()]
     for place in last:

@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ada_verify.common.delimited import read_delimited
-from ada_verify.common.stray_lines import require_no_totals, without_fences, without_rule
+from ada_verify.common.stray_lines import without_fences, without_rule
 from ada_verify.errors import InputError
 
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
@@ -54,7 +54,7 @@ def read_table(
 
     The header is the first line that holds one of the `expected` names, in any letter case, or else the first
     that is no title. An object inside a JSON line gives columns such as `doc.id`.
-    Markdown's marks are left out, and a row of totals is refused.
+    Markdown's marks are left out.
 
     `kinds` make a long file quicker to read. The columns named in `whole` may come as integers, and those in
     `real` as floats, if every cell is one. Those in `repeating` may come as pandas' categories.
@@ -77,9 +77,7 @@ def read_table(
             cells, delimiter = read_delimited(content, str(path), require_size, _folded(expected), by_name)
     except UnicodeDecodeError as error:
         raise _not_text(path) from error
-    cells = without_rule(_tidied(cells, path))
-    require_no_totals(cells, str(path))
-    return TableFile(cells, delimiter)
+    return TableFile(without_rule(_tidied(cells, path)), delimiter)
 
 
 def find_column(columns: Iterable[Any], name: str) -> Any:

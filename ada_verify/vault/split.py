@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ada_verify.common.csv_files import csv_text
+from ada_verify.common.stray_lines import require_no_totals
 from ada_verify.common.table_files import as_text
 from ada_verify.errors import InputError
 from ada_verify.vault.classes import Coded, look_alikes, loosely
@@ -37,6 +38,8 @@ def split(source: Any, options: SplitOptions) -> tuple[SplitRows, list[str], str
     """The rows, the columns that showed copies, and the open half as CSV with all its columns."""
     label_names = _LABEL_NAMES if options.label is None else (options.label,)
     given = GivenTable.read(source, "the labels", label_names[0], expected=[options.id, *label_names])
+    if given.is_file:
+        require_no_totals(given.frame, given.name)
     table, ids = _with_ids(given, options.id)
     label_column = given.find(*label_names) if options.label is None else given.require(options.label)
     labels = None if label_column is None else _labels(given, label_column, ids, options)

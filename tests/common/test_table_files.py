@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from ada_verify.common.numerals import parse_numbers, require_clear_marks
+from ada_verify.common.stray_lines import require_no_totals
 from ada_verify.common.table_files import TableLimits, find_column, read_table
 from ada_verify.errors import InputError
 
@@ -241,12 +242,12 @@ def test_text_around_a_fence_is_refused(read, content, line):
 )
 def test_a_row_of_totals_is_refused(read, ending, kinds):
     with pytest.raises(InputError, match=r"line 5 of .* looks like a row of totals"):
-        read(f"name,x,y\na,1.5,10\nb,2.5,20\nc,3,30\n{ending}\n", **kinds)
+        require_no_totals(read(f"name,x,y\na,1.5,10\nb,2.5,20\nc,3,30\n{ending}\n", **kinds), "rows.csv")
 
 
 @pytest.mark.parametrize(
     "cells", ["1 2 3", "1 2 3 6", "0 0 1 0 0 1", "1 -1 1 1 -1 1", "total partial none total", "a b Totality"]
 )
 def test_records_that_only_resemble_totals_are_read(read, cells):
-    assert read("\n".join(["x", *cells.split()])).x.tolist() == cells.split()
-    assert len(read("x,y\n1,10\n2,20\n3,30\n")) == 3
+    for content in ("\n".join(["x", *cells.split()]), "x,y\n1,10\n2,20\n3,30\n"):
+        assert require_no_totals(read(content), "rows.csv") is None

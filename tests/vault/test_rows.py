@@ -252,6 +252,27 @@ def test_a_comparison_that_is_screened_out_is_free_whichever_hidden_rows_it_has(
     assert (whole.to_json(), whole.cost) == (part.to_json(), 0)
 
 
+def test_a_guess_at_the_sum_of_the_hidden_scores_learns_nothing(tmp_path, labels):
+    vault = Vault.create(tmp_path / "vault", labels[["id"]], seed=0)
+    messages = set()
+    for guess in (200, 123):
+        scores = pd.concat(
+            [labels[["id"]].assign(score=0.5), pd.DataFrame({"id": ["all"], "score": [guess]})]
+        )
+        with pytest.raises(InputError, match="all") as refusal:
+            vault.measure(saved(tmp_path, scores))
+        messages.add(str(refusal.value))
+    assert len(messages) == 1
+
+
+def test_labels_with_a_row_of_totals_are_refused(tmp_path):
+    (tmp_path / "labels.csv").write_text(
+        "id,label\n" + "".join(f"{at},1\n" for at in range(50)) + "Total,50\n"
+    )
+    with pytest.raises(InputError, match=r"line 52 .* totals"):
+        Vault.create(tmp_path / "vault", tmp_path / "labels.csv")
+
+
 def test_a_harness_file_is_read_as_it_is(tmp_path, labels):
     vault = Vault.create(tmp_path, labels[["id"]], seed=0)
     lines = (

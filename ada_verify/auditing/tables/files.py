@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ada_verify.auditing.tables.columns import LARGEST_WHOLE, Column, category_of
 from ada_verify.auditing.tables.pairs import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from ada_verify.common.numerals import parse_numbers, require_clear_marks
+from ada_verify.common.stray_lines import require_no_totals
 from ada_verify.common.table_files import TableFile, TableLimits, find_column, read_table
 from ada_verify.errors import InputError, unknown_name
 from ada_verify.targets.table_data import Cell, Row
@@ -68,6 +69,8 @@ def read_tables(
     """
     expected = [column.name for column in declared] + ([] if unit is None else [unit])
     files = [read_table(path, LIMITS, expected=expected) for path in paths]
+    for file, path in zip(files, paths, strict=True):
+        require_no_totals(file.cells, str(path))
     names = _names(files, paths)
     given = {_located(column.name, names, paths[0]): column for column in declared}
     ids = None if unit is None else _located(unit, names, paths[0])

@@ -205,6 +205,12 @@ def test_a_replay_takes_the_records_saved_anew_but_not_changed_or_gone(project):
         replay("found.json", target=keyed_by_name)
 
 
+def test_a_sample_with_a_row_of_totals_is_refused(project):
+    (project / "sales.csv").write_text("shop,sales\na,1\nb,2\nc,4\nTotal,7\n")
+    with pytest.raises(InputError, match=r"line 5 .* totals"):
+        audit(len, data="sales.csv", neighbours="add-remove", epsilon=1)
+
+
 def test_an_error_of_the_target_quotes_no_record():
     def always_raises(rows):
         raise KeyError(f"no such person. {rows[0]['name']}, {rows[0]['salary'] / 7}, {rows[0]['city'][1:]}")

@@ -206,7 +206,7 @@ def test_a_replay_takes_the_records_saved_anew_but_not_changed_or_gone(project):
 
 
 def test_a_sample_with_a_row_of_totals_is_refused(project):
-    (project / "sales.csv").write_text("shop,sales\na,1\nb,2\nc,4\nTotal,7\n")
+    (project.path / "sales.csv").write_text("shop,sales\na,1\nb,2\nc,4\nTotal,7\n")
     with pytest.raises(InputError, match=r"line 5 .* totals"):
         audit(len, data="sales.csv", neighbours="add-remove", epsilon=1)
 

@@ -51,6 +51,7 @@ RULES = {
     "last-study": Rule(f"{_SEARCH}.PrivacySearch.final", _nothing),
     "rare-outcome-weight": Rule(f"{_SEARCH}._RARE_OUTCOME_WEIGHT", 1),
     "rare-events": Rule(f"{_SEARCH}._OPTIMISM_NEEDED", math.inf),
+    "length-penalty": Rule(f"{_SEARCH}._PENALTY_PER_STEP", 0),
     "cap-on-short-programs": Rule(f"{_SEARCH}._LONG_PROGRAM", 0, "queries"),
     "survey": Rule(f"{_QUERIES}.survey_runs", _giving(0), "queries"),
     "gradual-thresholds": Rule(f"{_QUERIES}.locate_threshold", _giving(None), "queries"),

@@ -51,6 +51,10 @@ _COST_EXPONENT = 0.85
 _LONG_PROGRAM = 6
 # A rare event is also confirmed if its optimistic forecast is above this share of the claim.
 _OPTIMISM_NEEDED = 0.8
+# Each step of a program lowers its forecast by this share, so that a longer mutant cannot win by luck alone.
+_PENALTY_PER_STEP = 0.02
+# All the steps together lower it by at most this share.
+_MOST_PENALTY = 0.2
 # Amplification aims at an effect of this size, in epsilon or mu, from a mechanism exactly at its claim.
 _AMPLIFIED_EFFECT = 1.25
 # No event can be learned from fewer paired runs than this.
@@ -135,7 +139,7 @@ class PrivacySearch:
 
     def _finds(self, ranked: list[Study]) -> list[Study]:
         """What to confirm: the safest event and, unless that already looks like a violation, a rare one."""
-        safest, highest = max(ranked, key=_safe_forecast), max(ranked, key=self._optimism)
+        safest, highest = max(ranked, key=self._safety), max(ranked, key=self._optimism)
         if safest.learned.forecast > self.promise.claimed:
             return [safest]
         hopeful = highest.learned.optimistic_forecast > _OPTIMISM_NEEDED * self.promise.claimed
@@ -245,7 +249,7 @@ class PrivacySearch:
                 paired_runs + study.paired_runs,
             )
         by_optimism, by_safety = (
-            sorted(studies, key=key, reverse=True) for key in (self._optimism, _safe_forecast)
+            sorted(studies, key=key, reverse=True) for key in (self._optimism, self._safety)
         )
         clearest = max(studies, key=lambda study: study.learned.separation)
         if by_safety[0].learned.forecast > self.promise.claimed:
@@ -258,7 +262,16 @@ class PrivacySearch:
         While amplification is in use, amplified candidates rank first: other forecasts are mostly noise.
         """
         total, paired_runs = self._optimistic_totals[study.candidate]
-        return study.candidate.records_changed >= self.records_changed, total / paired_runs
+        amplified = study.candidate.records_changed >= self.records_changed
+        return amplified, total / paired_runs * (1 - self._length_penalty(study))
+
+    def _safety(self, study: Study) -> float:
+        """The safe forecast, less the penalty for length."""
+        return study.learned.forecast - abs(study.learned.forecast) * self._length_penalty(study)
+
+    def _length_penalty(self, study: Study) -> float:
+        _, steps, details = self.neighbourhood.complexity(study.candidate.pair)
+        return min(_PENALTY_PER_STEP * (steps + details / 2), _MOST_PENALTY)
 
     def _cost(self, candidate: Candidate) -> int:
         return self.neighbourhood.cost(candidate.pair)
@@ -266,10 +279,6 @@ class PrivacySearch:
 
 def _with_its_rare_event(study: Study) -> Study:
     return replace(study, learned=replace(study.learned, distinguisher=study.learned.rare_event))
-
-
-def _safe_forecast(study: Study) -> float:
-    return study.learned.forecast
 
 
 def _useful_amplification(promise: Promise) -> int:

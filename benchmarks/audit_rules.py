@@ -36,11 +36,15 @@ _SCREENING = "auditing.tables.screening"
 SHRINKING = Rule(f"{_AUDIT}.PrivacyAudit._shrink", _nothing)
 
 RULES = {
-    # These share out the calls among the finds.
+    # These share out the calls and the false-alarm budget among the finds.
     "closer-looks": Rule(f"{_AUDIT}._CLOSER_LOOKS", 0),
     "search-put-off": Rule(f"{_AUDIT}._STAGES_WITHOUT_SEARCH", 0),
     "varied-cautions": Rule(f"{_AUDIT}._CAUTIONS", (0.0,)),
+    "second-rival": Rule(f"{_AUDIT}._RIVALS_KEPT", 1),
+    "less-for-unlikely-finds": Rule(f"{_AUDIT}._UNLIKELY_DIVISOR", 1),
+    "more-for-likely-finds": Rule(f"{_AUDIT}.PrivacyAudit._likely", _giving(False), "queries"),
     "event-tuning": Rule("auditing.privacy.rival._TRIALS_TO_TUNE", math.inf),
+    "second-test": Rule("auditing.privacy.rival._TRIALS_TO_RESTART", math.inf),
     "first-look": Rule(f"{_AUDIT}.PrivacyAudit._first_look", _nothing),
     "normal-noise": Rule(f"{_AUDIT}.too_little_normal_noise", _giving(None)),
     "watch-for-rare-outcomes": Rule(f"{_AUDIT}.rare_one_sided_outcome", _giving(None)),

@@ -67,6 +67,7 @@ def test_all_confirmations_share_one_false_alarm_budget(draws):
     factory, noted = draws
     audit(factory, **LAPLACE, epsilon=1, mu=0.5, alpha=0.2, beta=0.05, false_alarm=0.01, calls=60_000)
     shares = [each._false_alarm for each in noted if each]
+    shares += [later.false_alarm for each in noted if isinstance(each, Rival) for later in each._tests[1:]]
     assert {type(each) for each in noted if each} == {
         Rival,
         AccuracyConfirmation,

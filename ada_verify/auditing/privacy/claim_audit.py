@@ -1,8 +1,8 @@
 """The audit of a claim about neighbouring inputs: KL, (epsilon, delta), Gaussian DP or zCDP.
 
-Each stage searches, and opens a confirmation of what it found. These confirmations are the rivals. Each wave
-of fresh runs goes to the one whose confidence bound is forecast highest, and the best goes on to the next
-stage. This package's docstring explains these words.
+Each stage searches, and opens a confirmation of what it found. The best few confirmations, the rivals, go on
+from stage to stage, and each wave of fresh runs goes to the one whose confidence bound is forecast highest.
+This package's docstring explains these words.
 """
 
 from collections.abc import Iterator
@@ -33,8 +33,18 @@ _FIRST_WAVE_STUDIES = 4
 _SMALLEST_WAVE = 6
 # Each later wave adds at least this share to the calls that its rival has had.
 _WAVE_GROWTH = 0.2
+# A find that is likely to be a violation takes this share of the false-alarm budget that is left.
+_LIKELY_SHARE = 0.25
+# No find is given that much until a stage ends after this share of the default budget.
+_LIKELY_FROM = 1 / 32
+# A find whose optimistic forecast is below this share of the claim is unlikely to be a violation.
+_UNLIKELY = 0.7
+# An unlikely find gets this many times less of the false-alarm budget than an ordinary one.
+_UNLIKELY_DIVISOR = 4
 # The last confirmations of an audit share this much of the false-alarm budget that is left.
 _LAST_SHARE = 0.9
+# This many rivals go on to the next stage.
+_RIVALS_KEPT = 2
 # Before a stage searches, a rival that seems to break the claim gets up to this many extra turns.
 _CLOSER_LOOKS = 3
 # Each of those turns spends this share of the calls by which the stage ends.
@@ -238,9 +248,9 @@ class PrivacyAudit(ClaimAudit):
         return overdue or not any(rival.outlook(calls) > self.promise.claimed for rival in self._rivals)
 
     def _leader(self, horizon: float) -> Candidate | None:
-        """Drop all but the best rival, and give the candidate from which it came."""
+        """Drop all but the best few rivals, and give the candidate from which the very best came."""
         self._rivals.sort(key=lambda rival: rival.outlook(horizon), reverse=True)
-        del self._rivals[1:]
+        del self._rivals[_RIVALS_KEPT:]
         return self._origins[self._rivals[0]].candidate if self._rivals else None
 
     def _search_for_rivals(self, milestone: float) -> Steps:
@@ -249,8 +259,23 @@ class PrivacyAudit(ClaimAudit):
         early = milestone <= _ALWAYS_WIDE * self._share
         search_share = pace.wide_search if far or early else pace.narrow_search
         studies = self._search.race(search_share * (milestone - self.spent), _AHEAD * milestone, leader)
-        shares = [self._false_alarm_for(milestone, len(studies)) for _ in studies]
+        shares = [self._false_alarm_of(study, milestone, len(studies)) for study in studies]
         yield from self._first_waves(studies, milestone, shares)
+
+    def _false_alarm_of(self, study: Study, milestone: float, finds: int) -> float:
+        """Take a share of the false-alarm budget for one of a stage's finds. A likelier find gets more."""
+        if self._likely(study) and milestone > _LIKELY_FROM * self._share:
+            return self._budget.take(_LIKELY_SHARE)
+        unlikely = study.learned.optimistic_forecast < _UNLIKELY * self.promise.claimed
+        return self._false_alarm_for(milestone, finds * (_UNLIKELY_DIVISOR if unlikely else 1))
+
+    def _likely(self, study: Study) -> bool:
+        """Whether amplified samples point to a violation, which true neighbours will be slow to show."""
+        learned = study.learned
+        optimistic = (
+            learned.distinguisher == learned.rare_event and learned.optimistic_forecast > self.promise.claimed
+        )
+        return study.candidate.records_changed > 1 and optimistic
 
     def _first_waves(self, studies: list[Study], milestone: float, false_alarms: list[float]) -> Steps:
         """Give each find a first few fresh runs, which make it a rival."""
@@ -259,7 +284,11 @@ class PrivacyAudit(ClaimAudit):
             rival = self._rival_from(study, false_alarm)
             studied = study.paired_runs * rival.cost
             calls = max(_FIRST_WAVE_SHARE * (milestone - self.spent), _SMALLEST_WAVE * rival.cost)
-            yield from self._wave(rival, min(calls, _FIRST_WAVE_STUDIES * studied))
+            if self._likely(study):
+                calls = min(milestone - self.spent, study.candidate.records_changed * studied)
+            else:
+                calls = min(calls, _FIRST_WAVE_STUDIES * studied)
+            yield from self._wave(rival, calls)
             if rival.violated:
                 return
 
@@ -297,7 +326,7 @@ class PrivacyAudit(ClaimAudit):
 
     def _rival_from(self, study: Study, false_alarm: float) -> Rival:
         found = self._neighbourhood, study.candidate.pair, self._search.for_true_neighbours(study)
-        rival = Rival(*found, self._call_budget, self.promise, false_alarm, tunes=True)
+        rival = Rival(*found, self._call_budget, self.promise, false_alarm, spare=self._budget)
         self._confirmations.append(rival)
         self._origins[rival] = study
         return rival

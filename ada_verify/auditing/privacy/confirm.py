@@ -7,7 +7,7 @@ next. Those choices can make the bound weak, but they cannot make it wrong.
 
 from abc import abstractmethod
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, final
 
@@ -19,8 +19,20 @@ from ada_verify.auditing.events.distinguishers import Condition, Counts, Disting
 from ada_verify.auditing.privacy.jobs import pair_job
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Neighbourhood
 from ada_verify.auditing.promises import Promise
+from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.divergences import mu_lower_bound
 from ada_verify.stats.seeds import Purpose
+
+
+@dataclass
+class _Test:
+    """A share of the false-alarm budget, and the tally of the runs that were made after it was taken.
+
+    A bound on mu needs to know the tangent that was in force for each run, so there is a tally for each.
+    """
+
+    false_alarm: float
+    tallies: dict[float, Counts] = field(default_factory=dict)
 
 
 class PrivacyConfirmation(Confirmation):
@@ -38,8 +50,7 @@ class PrivacyConfirmation(Confirmation):
         neighbourhood.require_neighbours(pair)
         self._neighbourhood, self.pair, self._distinguisher = neighbourhood, pair, distinguisher
         self.cost = neighbourhood.cost(pair)
-        # A bound on mu needs to know the tangent that was in force for each run, so each has its own tally.
-        self._tallies: dict[float, Counts] = {}
+        self._tests = [_Test(false_alarm)]
 
     @final
     def _count_next_by(self, event: tuple[Condition, ...], centre: float) -> None:
@@ -50,13 +61,19 @@ class PrivacyConfirmation(Confirmation):
         self._distinguisher = replace(self._distinguisher, event=event, centre=centre)
 
     @final
+    def _add_test(self, budget: FalseAlarmBudget, fraction: float) -> None:
+        """Start another test, which spends its own share of the budget and sees only later runs."""
+        self._tests.append(_Test(budget.take(fraction)))
+
+    @final
     def _run(self, sizes: list[int]) -> None:
         fixed = self._distinguisher
         self.evidence = self._neighbourhood.evidence(self.pair, replace(fixed, alternatives=()))
         job = partial(pair_job, self._neighbourhood, Candidate(self.pair, records_changed=1), fixed.tally)
         jobs = [job(size, self._call_budget.fresh_seed(self._purpose), fixed.columns) for size in sizes]
         for tally in self._call_budget.run(jobs):
-            self._tallies[fixed.centre] = self._tallies.get(fixed.centre, 0) + tally
+            for test in self._tests:
+                test.tallies[fixed.centre] = test.tallies.get(fixed.centre, 0) + tally
             self.trials += int(tally[:4].sum())
             self._observe(tally)
 
@@ -66,14 +83,14 @@ class PrivacyConfirmation(Confirmation):
 
     @final
     def _present_bound(self) -> float:
-        return self._bound_at(self._false_alarm)
+        return max(self._bound_from(test) for test in self._tests if test.tallies)
 
     @final
-    def _bound_at(self, false_alarm: float) -> float:
-        tallies = np.array(list(self._tallies.values()))
+    def _bound_from(self, test: _Test) -> float:
+        tallies = np.array(list(test.tallies.values()))
         if self._promise.name == "mu":
-            return mu_lower_bound(tallies[:, :4], centre=list(self._tallies), false_alarm=false_alarm)
-        return self._distinguisher.lower_bound(self._promise, tallies.sum(axis=0), false_alarm)
+            return mu_lower_bound(tallies[:, :4], centre=list(test.tallies), false_alarm=test.false_alarm)
+        return self._distinguisher.lower_bound(self._promise, tallies.sum(axis=0), test.false_alarm)
 
     @final
     def detectable(self) -> float:

@@ -21,6 +21,7 @@ from ada_verify.auditing.privacy.neighbourhood import Neighbourhood
 from ada_verify.auditing.promises import Promise
 from ada_verify.auditing.results import ClaimResult, rough_count
 from ada_verify.game.contract import Values
+from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.seeds import Purpose
 
 # A rival may be given up once its event has occurred on just one side of this many paired runs.
@@ -35,6 +36,10 @@ _TRIALS_TO_TUNE = 200
 _LEAST_GAIN = 0.01
 # The tangent for mu is moved when the best one lies further than this from it.
 _TANGENT_TOLERANCE = 0.1
+# After this many paired runs, a rival that seems to break the claim starts a second test.
+_TRIALS_TO_RESTART = 1500
+# The second test takes this share of the false-alarm budget that is left.
+_RESTART_SHARE = 0.3
 # Events are compared at each of these cautions, and the highest at which one breaks the claim decides.
 _CAUTIONS = np.array([1.5, 2.0, 2.6, 3.3, 4.2, 5.5])
 # If no event breaks the claim, they are compared at the caution with this index.
@@ -68,27 +73,33 @@ class Rival(PrivacyConfirmation):
         promise: Promise,
         false_alarm: float,
         purpose: Purpose = Purpose.CONFIRM,
-        *,
-        tunes: bool = False,
+        spare: FalseAlarmBudget | None = None,
     ) -> None:
-        """If it `tunes`, it moves its event between waves. Otherwise it tests the event as it was given."""
+        """With a `spare` budget it tunes its event, and starts a second test if the claim seems broken."""
         super().__init__(neighbourhood, pair, distinguisher, call_budget, promise, false_alarm, purpose)
         # All the runs so far, as the present event and each of its alternatives would have counted them.
         self._tally: Counts = np.zeros(distinguisher.tally_size, dtype=np.int64)
-        self._tunes = tunes
+        self._spare = spare
         # How the event occurred in the search, if it was chosen there for occurring on one input only.
         self.sighted: Counts | None = None
 
     def extend(self, calls: float) -> None:
-        if self._tunes and not self._promise.quadratic and self.trials >= _TRIALS_TO_TUNE:
-            self._tune_event()
+        if self._spare and not self._promise.quadratic and self.trials >= _TRIALS_TO_TUNE:
+            seems_broken = self._tune_event()
+            # The first test had only a small share of the false-alarm budget, and its early runs may have
+            # been counted by a worse event. A second test has neither handicap.
+            if seems_broken and len(self._tests) == 1 and self.trials >= _TRIALS_TO_RESTART:
+                self._add_test(self._spare, _RESTART_SHARE)
         super().extend(calls)
 
     def _observe(self, tally: Counts) -> None:
         self._tally += tally
 
-    def _tune_event(self) -> None:
-        """Move the event's last condition, and the tangent for mu, to where the runs so far point."""
+    def _tune_event(self) -> bool:
+        """Move the event's last condition, and the tangent for mu, to where the runs so far point.
+
+        The result says whether some event seems to break the claim by a clear margin.
+        """
         claimed, event, centre = self._promise.claimed, self._distinguisher.event, self._distinguisher.centre
         outcomes = self._tally.reshape(-1, 4)
         _, only_other, only_likelier, both = outcomes.T
@@ -107,6 +118,7 @@ class Rival(PrivacyConfirmation):
         if self._promise.name == "mu" and abs(best_centre - centre) > _TANGENT_TOLERANCE:
             centre = round(best_centre, 1)
         self._count_next_by(event, centre)
+        return len(breaking) > 1
 
     @property
     def violated(self) -> bool:
@@ -127,7 +139,7 @@ class Rival(PrivacyConfirmation):
     def outlook(self, calls: float, caution: float = 0.3) -> float:
         """`caution` is the number of standard errors by which the runs so far are taken to be too high."""
         # A betting bound lies about this many standard errors below the estimate.
-        margin = math.sqrt(2 * (2 - math.log(self._false_alarm)))
+        margin = math.sqrt(2 * (2 - math.log(max(test.false_alarm for test in self._tests))))
         return self.forecast(caution + margin * math.sqrt(self.calls / (self.calls + max(calls, 0))))
 
     def doubt(self) -> Doubt | None:
@@ -140,8 +152,9 @@ class Rival(PrivacyConfirmation):
         one_sided = not self._promise.quadratic and self._is_one_sided(*hits, runs)
         if not (one_sided or (self.trials and self.forecast(_ERRORS_TO_PURSUE) > claimed)):
             return None
-        # The test counts each run by an event that was chosen before it, so tuning cannot flatter it.
-        clear = self.trials > 0 and self._bound_at(_CLEAR_DOUBT) > claimed
+        # The tests count each run by an event that was chosen before it, so tuning cannot flatter them.
+        lenient = (replace(test, false_alarm=_CLEAR_DOUBT) for test in self._tests if test.tallies)
+        clear = any(self._bound_from(test) > claimed for test in lenient)
         if hits[1] or self._promise.quadratic:
             evidence = f"the estimate, {self.forecast(0.0):.3g}, lies well above the claim"
         else:
@@ -158,13 +171,11 @@ class Rival(PrivacyConfirmation):
 
     def _calls_to_certify(self, shares: Values) -> float:
         """The further calls after which the bound would pass the claim, if outcomes keep to these shares."""
+        level = max(test.false_alarm for test in self._tests)
 
         def certifies(calls: float) -> bool:
             tally = np.rint(shares * (self.trials + calls / self.cost)).astype(np.int64)
-            return (
-                self._distinguisher.lower_bound(self._promise, tally, self._false_alarm)
-                > self._promise.claimed
-            )
+            return self._distinguisher.lower_bound(self._promise, tally, level) > self._promise.claimed
 
         return least_calls(certifies, start=max(self.calls / 10, self.cost))
 

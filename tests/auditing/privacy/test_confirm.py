@@ -18,6 +18,7 @@ from ada_verify.auditing.tables.columns import parse_column
 from ada_verify.auditing.tables.neighbourhood import GivenTables
 from ada_verify.auditing.tables.pairs import TablePair, TableRules
 from ada_verify.game.rules import Game
+from ada_verify.stats.budget import FalseAlarmBudget
 from ada_verify.stats.divergences import epsilon_lower_bound, mu_lower_bound, renyi_lower_bound
 from ada_verify.stats.seeds import Purpose
 
@@ -102,6 +103,20 @@ def test_each_run_is_tested_at_the_tangent_that_was_fixed_before_it(confirming):
     assert 0.5 < confirmation.lower_bound() == expected <= 1
 
 
+def test_a_second_test_spends_its_own_share_and_sees_only_later_runs(confirming):
+    confirmation, taken = confirming(Promise("epsilon", 1), Distinguisher(above(-2.0), swapped=False))
+    confirmation.extend(1000)
+    taken()
+    spare = FalseAlarmBudget(0.004)
+    confirmation._add_test(spare, 0.25)
+    assert spare.left == pytest.approx(0.003)
+    assert confirmation.lower_bound() < 0.1
+    confirmation._count_next_by(above(1.5), 0.0)
+    confirmation.extend(1000)
+    expected = epsilon_lower_bound(outcomes(taken(), 1.5), delta=0, false_alarm=0.001)
+    assert confirmation.lower_bound() == expected > 0.5
+
+
 @pytest.mark.parametrize(("name", "order"), [("kl", 1.0), ("rho", 2.0)])
 def test_a_divergence_is_bounded_through_the_scorecard(confirming, name, order):
     card = Scorecard(ANSWER, cuts=(0.5,), scores=(-0.8, 0.8, 0.0), order=order)
@@ -131,6 +146,6 @@ def test_nothing_is_confirmed_on_inputs_that_are_not_neighbours(neighbourhood, p
 
 
 def test_the_code_that_steers_overrides_nothing_that_counts_or_bounds():
-    trusted = {"_run", "_present_bound", "_bound_at", "lower_bound", "_count_next_by"}
+    trusted = {"_run", "_present_bound", "_bound_from", "lower_bound", "_add_test", "_count_next_by"}
     assert trusted <= set(dir(PrivacyConfirmation))
     assert trusted.isdisjoint(vars(Rival))

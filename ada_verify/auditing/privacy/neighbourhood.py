@@ -51,6 +51,8 @@ class Pace:
     fewest_shrinking_runs: int = 30
     # A gross fault shows in a few dozen paired runs. It gets this many, which make its bound worth reading.
     telling_trials: int = 1000
+    # Each step of a program lowers its forecast by this share, so that a longer mutant cannot win by luck.
+    penalty_per_step: float = 0.02
 
 
 class Neighbourhood(ABC, Generic[Pair]):

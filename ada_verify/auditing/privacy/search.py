@@ -51,9 +51,9 @@ _COST_EXPONENT = 0.85
 _LONG_PROGRAM = 6
 # A rare event is also confirmed if its optimistic forecast is above this share of the claim.
 _OPTIMISM_NEEDED = 0.8
-# Each step of a program lowers its forecast by this share, so that a longer mutant cannot win by luck alone.
-_PENALTY_PER_STEP = 0.02
-# All the steps together lower it by at most this share.
+# A candidate is also kept if its separation is this many times that of the best by forecast.
+_CLEARER = 1.4
+# A program's length lowers its forecast by at most this share.
 _MOST_PENALTY = 0.2
 # Amplification aims at an effect of this size, in epsilon or mu, from a mechanism exactly at its claim.
 _AMPLIFIED_EFFECT = 1.25
@@ -104,7 +104,7 @@ class PrivacySearch:
         semi_finalists = _alternating([study.candidate for study in ranked], seeded)[:_SEMI_FINALISTS]
         followed = self._follow_up(ranked, _FOLLOW_UP_SHARE * calls, horizon)
         ranked = self._rung(semi_finalists, pace.rungs[1] * calls, horizon) or ranked
-        self._favourites = [study.candidate for study in ranked[:_FINALISTS]]
+        self._favourites = _with_the_clearest(ranked)
         finalists = list(self._favourites)
         if not self.neighbourhood.has_threshold or ranked[0].learned.forecast > self.promise.claimed:
             # Amplification moves exact values and the edge of bounded noise, so an event that rests on
@@ -138,12 +138,16 @@ class PrivacySearch:
         return self._finds(ranked) if ranked else []
 
     def _finds(self, ranked: list[Study]) -> list[Study]:
-        """What to confirm: the safest event and, unless that already looks like a violation, a rare one."""
+        """What to confirm: the safest event and, unless that already looks like a violation, rare ones."""
         safest, highest = max(ranked, key=self._safety), max(ranked, key=self._optimism)
         if safest.learned.forecast > self.promise.claimed:
             return [safest]
-        hopeful = highest.learned.optimistic_forecast > _OPTIMISM_NEEDED * self.promise.claimed
-        return list(dict.fromkeys([safest, *[_with_its_rare_event(highest)] * hopeful]))
+        doubtful = (
+            [highest] if highest.learned.optimistic_forecast > _OPTIMISM_NEEDED * self.promise.claimed else []
+        )
+        if not self.neighbourhood.has_threshold:
+            doubtful += _much_clearer(ranked, than=[safest])
+        return list(dict.fromkeys([safest, *map(_with_its_rare_event, doubtful)]))
 
     def for_true_neighbours(self, study: Study) -> Distinguisher:
         """The study's distinguisher, made ready for a confirmation.
@@ -271,7 +275,7 @@ class PrivacySearch:
 
     def _length_penalty(self, study: Study) -> float:
         _, steps, details = self.neighbourhood.complexity(study.candidate.pair)
-        return min(_PENALTY_PER_STEP * (steps + details / 2), _MOST_PENALTY)
+        return min(self.neighbourhood.pace.penalty_per_step * (steps + details / 2), _MOST_PENALTY)
 
     def _cost(self, candidate: Candidate) -> int:
         return self.neighbourhood.cost(candidate.pair)
@@ -279,6 +283,21 @@ class PrivacySearch:
 
 def _with_its_rare_event(study: Study) -> Study:
     return replace(study, learned=replace(study.learned, distinguisher=study.learned.rare_event))
+
+
+def _with_the_clearest(ranked: list[Study]) -> list[Candidate]:
+    best = ranked[:_FINALISTS]
+    return [study.candidate for study in (*best, *_much_clearer(ranked, than=best))]
+
+
+def _much_clearer(studies: list[Study], *, than: list[Study]) -> list[Study]:
+    """The study with the highest separation, if that is far above all those of `than`.
+
+    A long program may tell the inputs apart best while it still has too few runs for a good forecast.
+    """
+    clearest = max(studies, key=lambda study: study.learned.separation)
+    to_beat = _CLEARER * max(0, *(each.learned.separation for each in than))
+    return [clearest] if clearest.learned.separation > to_beat else []
 
 
 def _useful_amplification(promise: Promise) -> int:

@@ -61,6 +61,8 @@ class GivenTables(Neighbourhood[TablePair]):
         usual_shrinking_runs=15,
         fewest_shrinking_runs=15,
         telling_trials=100,
+        # The screening has already held a table's size against it.
+        penalty_per_step=0.0,
     )
 
     def __init__(self, rules: TableRules, pairs: Sequence[TablePair], *, bits: bool = False) -> None:

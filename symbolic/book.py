@@ -140,8 +140,8 @@ BOOK = Book(
     main_theorem_in_words=r"In words: $\mathcal{G}(S)$ answers $k$ queries from a sample $S$ of $n$ records, "
     r"and adds normal noise of standard deviation $\sigma_0$ to each answer. The answers are clipped to "
     r"$[0, 1]$, and $\mathrm{err}_P$ is their largest error. With that many records, it is at most $\alpha$ "
-    "in 99% of runs, whatever the analyst does. Its constant is loose, so the figure shows the sharper "
-    "guarantees of the later chapters.",
+    "in 99% of runs, whatever the analyst does. Its constant is loose, and chapter 6 has a far sharper "
+    "bound.",
     main_figure="guarantees",
     reading_path=[
         ("reconstruction", "the problem"),

@@ -168,7 +168,7 @@ SPARSE_VECTOR_PRIVATE = Claim(
     idea="Raise the second run's noisy threshold by 1/n. A query that is below it in the first run is "
     "then below it in the second, at no cost. One that is above needs its own noise raised by at most 2/n, "
     "and no more than cutoff of those are answered. The threshold's shift costs half of epsilon, and the "
-    "queries' shifts share the other half. Variant 2 draws a new threshold after each True, with cutoff "
+    "queries' shifts share the other half; variant 2 draws a new threshold after each True, with cutoff "
     "times the noise, so its thresholds share the first half.",
 )
 THRESHOLDOUT_PRIVATE = Claim(

@@ -37,7 +37,7 @@ SHRINKING = Rule(f"{_AUDIT}.PrivacyAudit._shrink", _nothing)
 
 RULES = {
     # These share out the calls and the false-alarm budget among the finds.
-    "closer-looks": Rule(f"{_AUDIT}._CLOSER_LOOKS", 0),
+    "checkpoints": Rule(f"{_AUDIT}._CHECKPOINTS", ()),
     "search-put-off": Rule(f"{_AUDIT}._STAGES_WITHOUT_SEARCH", 0),
     "varied-cautions": Rule(f"{_AUDIT}._CAUTIONS", (0.0,)),
     "second-rival": Rule(f"{_AUDIT}._RIVALS_KEPT", 1),

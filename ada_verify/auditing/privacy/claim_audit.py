@@ -45,10 +45,8 @@ _UNLIKELY_DIVISOR = 4
 _LAST_SHARE = 0.9
 # This many rivals go on to the next stage.
 _RIVALS_KEPT = 2
-# Before a stage searches, a rival that seems to break the claim gets up to this many extra turns.
-_CLOSER_LOOKS = 3
-# Each of those turns spends this share of the calls by which the stage ends.
-_CLOSER_LOOK_SHARE = 1 / 16
+# A rival that puts off the search must promise a violation again at each of these shares of the stage.
+_CHECKPOINTS = (1 / 8, 1 / 4, 1 / 2)
 # Stages that end within this share of the default budget give most calls to the search in any case.
 _ALWAYS_WIDE = 1 / 8
 # Waves choose their rival at these cautions in turn: one goes to the safest, and two to the most hopeful.
@@ -105,10 +103,7 @@ class PrivacyAudit(ClaimAudit):
         # The first look is no part of any stage.
         self.spent = 0
         for milestone in milestones(self._share, growth=2):
-            # A rival that seems to break the claim is looked at more closely before anything new is sought.
-            for _ in range(_CLOSER_LOOKS):
-                if any(rival.forecast(0.5) > self.promise.claimed for rival in self._rivals):
-                    yield from self._extend_rivals(self.spent + _CLOSER_LOOK_SHARE * milestone, closing=False)
+            yield from self._follow_promising_rivals(milestone)
             if self._needs_search(_AHEAD * milestone):
                 self._searches_skipped = 0
                 yield from self._search_for_rivals(milestone)
@@ -246,6 +241,14 @@ class PrivacyAudit(ClaimAudit):
             return False
         overdue = self._searches_skipped >= _STAGES_WITHOUT_SEARCH
         return overdue or not any(rival.outlook(calls) > self.promise.claimed for rival in self._rivals)
+
+    def _follow_promising_rivals(self, milestone: float) -> Steps:
+        """Code at its claim often promises a violation by luck, so this stops as soon as the promise fades."""
+        start = self.spent
+        for share in _CHECKPOINTS:
+            if self._needs_search(_AHEAD * milestone):
+                return
+            yield from self._extend_rivals(start + share * (milestone - start), closing=False)
 
     def _leader(self, horizon: float) -> Candidate | None:
         """Drop all but the best few rivals, and give the candidate from which the very best came."""

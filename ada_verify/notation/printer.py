@@ -1,7 +1,7 @@
 """Plain text, and the bracketing that every notation shares."""
 
 from collections.abc import Mapping
-from decimal import Decimal
+from decimal import Context, Decimal
 from enum import IntEnum
 from fractions import Fraction
 from typing import ClassVar
@@ -29,6 +29,10 @@ Form = tuple[str, Level, tuple[Level, ...]]  # a template, how it binds, and wha
 Printed = tuple[str, Level]
 
 ANY = Level.BINDER
+# A decimal is written with an exponent, as in 2.5e-38, if it has few digits and begins or ends with this many
+# zeros. The reader takes no exponent above 1,000.
+_ZEROS = range(13, 980)
+_FEW_DIGITS = Context(prec=20)
 
 
 def infix(sign: str, level: Level, left: Level, right: Level) -> Form:
@@ -150,9 +154,17 @@ class Printer:
             written = self.fill(self.forms[sign], written[0], part)
         return written
 
+    def with_exponent(self, value: Fraction) -> str | None:
+        """A very small or very large number, if this notation has a short way to write it exactly."""
+        rounded = _FEW_DIGITS.divide(value.numerator, value.denominator).normalize(_FEW_DIGITS)
+        zeros = -rounded.adjusted() if value < 1 else rounded.adjusted() + 1 - len(rounded.as_tuple().digits)
+        return f"{rounded:e}".replace("+", "") if zeros in _ZEROS and Fraction(rounded) == value else None
+
     def _number(self, value: Fraction) -> Printed:
         if value < 0:
             return self.fill(self.forms["neg"], Phrase("number", (), -value))
+        if short := self.with_exponent(value):
+            return short, Level.ATOM
         # str(int) refuses very long numbers.
         numerator, denominator = str(Decimal(value.numerator)), str(Decimal(value.denominator))
         if value.denominator == 1:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import ClassVar
 
 from ada_verify.kernel.sorts import REAL
@@ -161,6 +162,9 @@ class LatexPrinter(Printer):
     def term_of_sequence(self, stem: str, primes: str, subscript: Phrase) -> str:
         written = re.sub(r"(?<!\d) \\, ", r" \\cdot ", self.print(subscript))  # x_{i j} has two indices.
         return f"{_word(stem)}{primes}_{{{written}}}"
+
+    def with_exponent(self, value: Fraction) -> None:
+        """LaTeX would write a product with a power of ten, which reads back as another term."""
 
     def operator(self, name: str) -> str:
         return rf"\mathrm{{{_escaped(name)}}}"

@@ -37,6 +37,7 @@ from ada_verify.notation.breaking import aligned, pieces, with_fixed_brackets
 from ada_verify.notation.glossary import notations
 from ada_verify.notation.phrases import phrase
 from ada_verify.notation.reading import constructs
+from ada_verify.notation.reading.statements import read_statement
 from ada_verify.notation.tidying import tidied
 from ada_verify.notation.typed_names import WRITTEN_OUT, typed
 from ada_verify.notation.typeset import LatexPrinter
@@ -210,3 +211,11 @@ def test_only_the_outermost_brackets_are_fixed():
     written = r"f\left[\frac{\left(a\right)}{b} + \left(c\right)\right] \left\lvert d \right\rvert"
     fixed = r"f\Big[\frac{\left(a\right)}{b} + \left(c\right)\Big] \left\lvert d \right\rvert"
     assert with_fixed_brackets(written) == fixed
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["6.092114652e-38", "1e-13", "0.000000000001", "2.594719707e52", "1000000000000", f"1/{2**100}", "1/3"],
+)
+def test_a_number_with_many_zeros_is_printed_with_an_exponent_and_reads_back(written):
+    assert text(read_statement(f"x <= {written}").conclusion) == f"x <= {written}"

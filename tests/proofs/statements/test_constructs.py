@@ -2,32 +2,23 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
+from typed_lines import judged_within, problem
 
 from ada_verify import InputError, derive
 from ada_verify.cli.main import run
 from ada_verify.notation import text
 from ada_verify.notation.reading.parser import parse
-from ada_verify.notation.reading.statements import read_statement
 from ada_verify.proofs.statements import derivation, judge
 from ada_verify.proofs.statements.api import derivation_of
-from ada_verify.proofs.statements.result import Problem
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 slow = pytest.mark.slow
 
 
-def problem(line, kind="proposition"):
-    claim, *rest = (part.strip() for part in line.split(";"))
-    whole = [part.removeprefix("int ") for part in rest if part.startswith("int ")]
-    return Problem(
-        read_statement(claim, [part for part in rest if not part.startswith("int ")], whole, kind=kind)
-    )
-
-
-def judged(line):
-    return judge.judge_here(problem(line), 4)
+judged = partial(judged_within, 4)
 
 
 def derived(line, over=None, direction=-1):

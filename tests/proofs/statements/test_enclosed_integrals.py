@@ -3,16 +3,17 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import mpmath
 import pytest
+from typed_lines import judged_within, problem
 
-from ada_verify.notation.reading.statements import read_statement
 from ada_verify.proofs.rules import sympy_bridge
 from ada_verify.proofs.rules.logic import ProofError
 from ada_verify.proofs.search.integrals import margins
-from ada_verify.proofs.statements import derivation, judge
-from ada_verify.proofs.statements.result import Derivation, Problem
+from ada_verify.proofs.statements import derivation
+from ada_verify.proofs.statements.result import Derivation
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 slow = pytest.mark.slow
@@ -28,13 +29,7 @@ def _without_sympy(monkeypatch):
     monkeypatch.setattr(sympy_bridge, "antiderivative", none)
 
 
-def problem(line, kind="proposition"):
-    claim, *given = line.split(";")
-    return Problem(read_statement(claim, given, [], kind=kind))
-
-
-def judged(line):
-    return judge.judge_here(problem(line), 1)
+judged = partial(judged_within, 1)
 
 
 @pytest.mark.parametrize(

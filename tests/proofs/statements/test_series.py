@@ -1,29 +1,24 @@
 """Series: each method beside a false twin, and those that have no value."""
 
 import re
+from functools import partial
 
 import pytest
+from typed_lines import judged_within, problem
 
 from ada_verify.kernel.precision import working_precision
-from ada_verify.notation.reading.statements import read_statement
 from ada_verify.proofs.rules import series_laws, series_tests
 from ada_verify.proofs.search import numeric
 from ada_verify.proofs.search.closed_forms.series import InfiniteSum
-from ada_verify.proofs.statements import derivation, judge
+from ada_verify.proofs.statements import derivation
 from ada_verify.proofs.statements.points import StatementPoints
-from ada_verify.proofs.statements.result import Derivation, Problem
+from ada_verify.proofs.statements.result import Derivation
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 slow = pytest.mark.slow
 
 
-def problem(line, kind="proposition"):
-    claim, *given = line.split(";")
-    return Problem(read_statement(claim, given, [], kind=kind))
-
-
-def judged(line):
-    return judge.judge_here(problem(line), 1)
+judged = partial(judged_within, 1)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +65,8 @@ def test_proves_a_statement_and_refutes_its_twin(line):
         ("sum(1/(i - 5)^2, i, 1, inf) > 0", "a term that is undefined"),
         ("sum(2^(-i), i, n, inf) > 0", "unless n is an integer"),
         pytest.param("0*sum(1/i, i, 1, inf) <= 1000", "diverges", marks=slow),
-        pytest.param("sum((-1)^i/i, i, 1, inf) < 0", "", marks=slow),
+        pytest.param("sum((-1)^i/i, i, 1, inf) < 0", "does not converge absolutely", marks=slow),
+        pytest.param("sum((-1)^(k + 1)/sqrt(k), k, 1, inf) > 0", "does not converge absolutely", marks=slow),
         pytest.param("sum((-1)^i, i, 0, inf) = 1/2", "diverges", marks=slow),
         pytest.param("sum(k!/9^k, k, 0, inf) > 0", "", marks=slow),
         pytest.param("sum(r^k, k, 0, inf) = 1/(1 - r); -2 < r < 0", "diverges", marks=slow),

@@ -7,10 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-
-from ada_verify.notation.reading.statements import read_statement
-from ada_verify.proofs.statements import judge
-from ada_verify.proofs.statements.result import Problem
+from typed_lines import judged_within
 
 # A tactic that crashes is a warning in use, and an error here.
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -19,10 +16,7 @@ KL = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
 
 
 def judged(line, rounds=4):
-    claim, *rest = (part.strip() for part in line.split(";"))
-    whole = [part.removeprefix("int ") for part in rest if part.startswith("int ")]
-    given = [part for part in rest if not part.startswith("int ")]
-    return judge.judge_here(Problem(read_statement(claim, given, whole)), rounds)
+    return judged_within(rounds, line)
 
 
 @pytest.mark.parametrize(

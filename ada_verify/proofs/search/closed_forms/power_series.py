@@ -64,7 +64,7 @@ def ratio_of_terms(series: InfiniteSum, start: Term) -> Term | None:
 
 @cache
 def known_sum(series: InfiniteSum) -> KnownSum | None:
-    if series.has_signed_powers and is_elementary(series.summand):
+    if series.signed_powers and is_elementary(series.summand):
         return _geometric(series)
     with suppress(KernelError):
         return _exponential(series)

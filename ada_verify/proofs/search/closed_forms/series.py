@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from dataclasses import replace as changed
 from functools import cache, cached_property, partial, reduce
 from math import comb
 from operator import add
@@ -30,7 +31,7 @@ from ada_verify.proofs.search.equations import Equation
 from ada_verify.proofs.search.goals import Goal, NoValue, Proof, Undetermined, detach
 from ada_verify.proofs.search.polynomials import canonical
 from ada_verify.proofs.search.sample_points import Samples
-from ada_verify.proofs.search.terms import ZERO, conditions, is_elementary
+from ada_verify.proofs.search.terms import ONE, ZERO, conditions, is_elementary, replace
 
 
 @dataclass(frozen=True)
@@ -82,16 +83,16 @@ class InfiniteSum:
         return fn(self.i, F - fn(self.i, F)(self.i + 1))
 
     @cached_property
-    def has_signed_powers(self) -> bool:
-        """Whether a term has a power such as (-1)^i, which is defined only at whole indices."""
+    def signed_powers(self) -> list[Term]:
+        """The powers such as (-1)^i in a term, which are defined only at whole indices."""
         points = self.indices_from(self.start)
         powers = whole_powers([self.summand], points)
-        return any(p.args[1].mentions(self.i) and not points.allow(p.args[0] >= 0) for p in powers)
+        return [p for p in powers if p.args[1].mentions(self.i) and not points.allow(p.args[0] >= 0)]
 
     @cached_property
     def is_smooth(self) -> bool:
         """Whether the summand is a function of a real index, to which calculus applies."""
-        return is_elementary(self.summand) and not self.has_signed_powers
+        return is_elementary(self.summand) and not self.signed_powers
 
     @cached_property
     def area(self) -> Term | None:
@@ -150,9 +151,20 @@ class InfiniteSum:
         alike = where(series_alike(), f=self.f, g=self.differences(F), a=self.start, c=sum_in(rule))
         return (yield from detach(goal, modus_ponens(alike, (yield from detach(goal, rule)))))
 
+    def _require_absolute_convergence(self) -> None:
+        """Raise if the terms alternate in sign, and the integral test fails without those signs."""
+        signs = [power for power in self.signed_powers if canonical(power.args[0] + 1) == ZERO]
+        unsigned = replace(self.summand, dict.fromkeys(signs, ONE))
+        if len(signs) == 1 and canonical(self.summand - signs[0] * unsigned) == ZERO:
+            try:
+                _ = changed(self, summand=unsigned).area
+            except NoValue:
+                raise NoValue("has no value, since it does not converge absolutely") from None
+
     def closed_form(self) -> Equation:
         if (F := self.exact) is None:
             _ = self.area  # This raises if the integral test shows that the series diverges.
+            self._require_absolute_convergence()
             raise ProofError("it does not telescope")
         shown = tidied(F, self.indices_from(self.start))
         working = sentence("each term is F({}) - F({}), where F({}) is {}", self.i, self.i + 1, self.i, shown)

@@ -23,7 +23,8 @@ LIMITS = TableLimits(bytes=20_000_000, rows=MAX_ROWS, columns=MAX_COLUMNS, cells
 # In a column of numbers, each of these marks a gap, in any letter case.
 _GAPS = {"", "-", "--", "–", "—", ".", "?", "\\n", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
 # This matches numbers such as $1,200.50 or 12%. Read as categories, they would silently be text.
-_FORMATTED_NUMBER = re.compile(r"[(+−-]?[$€£¥]? ?\d[\d.,'\s]*[%$€£¥)]?")
+# It leaves out dates and versions such as 31.12.2026 and 1.2.3, whose dots do not mark thousands.
+_FORMATTED_NUMBER = re.compile(r"(?!\d+(\.\d+)*\.\d\d?\.\d+$)[(+−-]?[$€£¥]? ?\d[\d.,'\s]*[%$€£¥)]?")
 # A whole number with up to 18 digits fits in 64 bits. It is read from its text, since a float would round it.
 _WHOLE = re.compile(r"[+−-]?[0-9]{1,18}")
 # This matches a code such as the postcode 01067, which as a number would lose its zero.

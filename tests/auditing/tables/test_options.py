@@ -230,3 +230,11 @@ def test_the_order_of_shared_rows_cannot_tell_given_tables_apart(project):
 def test_given_tables_that_are_not_neighbours_are_refused(project, first, second, options, message):
     with pytest.raises(InputError, match=f"a.csv and b.csv are not neighbours: .*{message}"):
         given(project, first, second, **options)
+
+
+@pytest.mark.parametrize(
+    "cells", [("01.02.2026", "31.12.2026"), ("1.2.3", "10.0.0.1"), ("2026.1.31", "2026.12.1")]
+)
+def test_dates_and_versions_with_dots_are_categories(project, cells):
+    project.write("sample.csv", "day,x\n" + "".join(f"{cell},1\n" for cell in cells))
+    assert setup(data="sample.csv").sample == tuple(((cell, 1),) for cell in cells)

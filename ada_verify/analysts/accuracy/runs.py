@@ -28,7 +28,7 @@ class Trial:
     observed: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tally:
     """What came of a trial. The arrays have an entry for each run, apart from `error_by_round`.
 
@@ -95,17 +95,17 @@ def run_trial(factory: Factory, game: Game, trial: Trial) -> Tally:
         says_more |= transcript.says_more
         takes_batches |= transcript.takes_batches
     return Tally(
-        largest,
-        reported,
-        true_values,
-        last_answered,
-        overfitting,
-        by_round,
-        usage,
-        lowest,
-        highest,
-        says_more,
-        takes_batches,
+        errors=largest,
+        reported=reported,
+        true_values=true_values,
+        last_answered=last_answered,
+        overfitting=overfitting,
+        error_by_round=by_round,
+        usage=usage,
+        lowest=lowest,
+        highest=highest,
+        says_more=says_more,
+        takes_batches=takes_batches,
     )
 
 
@@ -134,15 +134,15 @@ def merged(tallies: Iterable[Tally]) -> Tally:
         )
     errors, reported, true_values, last_answered, overfitting = np.hstack(parts)
     return Tally(
-        errors,
-        reported,
-        true_values,
-        last_answered,
-        overfitting,
-        by_round,
-        usage,
-        lowest,
-        highest,
-        says_more,
-        takes_batches,
+        errors=errors,
+        reported=reported,
+        true_values=true_values,
+        last_answered=last_answered,
+        overfitting=overfitting,
+        error_by_round=by_round,
+        usage=usage,
+        lowest=lowest,
+        highest=highest,
+        says_more=says_more,
+        takes_batches=takes_batches,
     )

@@ -243,7 +243,7 @@ class PrivacyAudit(ClaimAudit):
         return overdue or not any(rival.outlook(calls) > self.promise.claimed for rival in self._rivals)
 
     def _follow_promising_rivals(self, milestone: float) -> Steps:
-        """Code at its claim often promises a violation by luck, so this stops as soon as the promise fades."""
+        """Code at its claim often promises a violation by luck, so this stops once the promise fades."""
         start = self.spent
         for share in _CHECKPOINTS:
             if self._needs_search(_AHEAD * milestone):

@@ -137,8 +137,9 @@ class TermBuilder:
                 power.children[0] if power.data == "neg" else power
             ).data == "factorial":
                 raise InputError("a^b! is ambiguous; write a^(b!) or (a^b)!")
-            case "div", (left, right) if right.data == "number" and shapes.ends_in_open_exponent(left):
-                raise InputError("a^b/c is ambiguous here; write a^(b/c) or (a^b)/c")
+            case "div" | "mul", (left, right) if shapes.may_continue_exponent(left, kind, right):
+                sign = "/" if kind == "div" else "*"
+                raise InputError(f"a^b{sign}c is ambiguous here; write a^(b{sign}c) or (a^b){sign}c")
             case "chain", _ if children[1::2].count("!=") > 1:
                 raise InputError("a != b != c is ambiguous; compare two at a time, and join them with 'and'")
             case "abs", (inner,) if inner.data == "abs":

@@ -28,3 +28,14 @@ OF_SEVERAL: dict[str, Callable[[list[Term]], Term]] = {
     "max": lambda arguments: reduce(larger, arguments),
 }
 NAMES = [*OF_ONE, *OF_SEVERAL]
+_LOGARITHMS = ("log", "ln", "log2", "log10")
+
+
+def argument_ends_before(function: str, following: str) -> bool:
+    """Whether the next function ends an argument that has no brackets, as it does in log x log y.
+
+    It does not in log 2 cosh x or exp n log x, by which papers mean one function of the whole product.
+    """
+    if function in _LOGARITHMS:
+        return following in _LOGARITHMS
+    return function != "exp" or following == "exp"

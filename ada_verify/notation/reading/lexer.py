@@ -140,6 +140,7 @@ class Regulariser(PostLex):
         _require_clear_commas(tokens)
         _require_clear_bars(tokens)
         _require_no_indices(tokens)
+        _require_clear_shifts(tokens)
         return _with_products(_with_brackets(tokens))
 
 
@@ -150,7 +151,7 @@ def _with_constructs(tokens: list[Token]) -> list[Token]:
         head = heads[-1] if heads else None
         if token.type in ("LPAR", "LSQB"):
             name = tokens[at - 1].lower() if at and tokens[at - 1].type == "NAME" else ""
-            is_named = name and name not in _KEYWORDS and name.replace("_", "") not in functions.NAMES
+            is_named = name and name not in _KEYWORDS and _as_a_function(name) not in functions.NAMES
             heads.append(at - 1 if is_named else None)
             is_compared = head is not None and tokens[head].lower() in ("kl", "tv", "renyi", "rényi")
             is_law = is_compared and len(name) > 3 and _has_comma(tokens[head:])
@@ -170,6 +171,11 @@ def _with_constructs(tokens: list[Token]) -> list[Token]:
             if tokens[head + 1].type == "LPAR":
                 tokens[head] = tokens[head].update("CONSTRUCT")
     return tokens
+
+
+def _as_a_function(name: str) -> str:
+    """Log_2 is log2, but L_n is not ln."""
+    return re.sub(r"_(?=\d)", "", name.lower())
 
 
 def _has_comma(call: list[Token]) -> bool:
@@ -201,7 +207,7 @@ def _classified(tokens: list[Token]) -> list[Token]:
             token = token.update(_KEYWORDS[token.lower()])
         elif token.type == "NAME" and following is not None and following.type == "LPAR":
             # Case is all that tells Phi from phi.
-            name = str(token) if token.lower() == "phi" else token.lower().replace("_", "")
+            name = str(token) if token.lower() == "phi" else _as_a_function(token)
             if token.rstrip("'").endswith("_"):
                 token = token.update("SEQUENCE")
             elif name in functions.NAMES:
@@ -269,6 +275,14 @@ def _require_no_indices(tokens: list[Token]) -> None:
             raise InputError(f"[{inner}] is ambiguous; write {inner} or floor({inner})")
 
 
+def _require_clear_shifts(tokens: list[Token]) -> None:
+    """Nobody subtracts a name from itself, so x_t - x_t-1 and x_t+1 - x_t hold a shifted subscript."""
+    for at, (name, sign, one) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+        is_shifted = "_" in name and sign in ("+", "-") and one == "1" and _touch(name, sign, one)
+        if is_shifted and (tokens[:at][-2:] == [name, "-"] or tokens[at + 3 : at + 5] == ["-", name]):
+            raise InputError(f"{name}{sign}1 is ambiguous; put the subscript in braces, as in x_{{t{sign}1}}")
+
+
 def _with_brackets(tokens: list[Token]) -> Iterator[Token]:
     """Reads log x and log 2k, and refuses to guess how far the argument of log x/2 or log x y goes."""
     rest = tokens[::-1]
@@ -288,6 +302,8 @@ def _may_go_on(function: Token, argument: list[Token], following: list[Token]) -
     """By custom √2*x ends at the 2, and log 2x at the x. There is none for √2x or log 2*x."""
     kinds = [token.type for token in following]
     if kinds and kinds[0] in {"SLASH", "_TO_THE", "BANG", *_STARTS_OPERAND} - {"FUNCTION"}:
+        return True
+    if kinds[:1] == ["FUNCTION"] and not functions.argument_ends_before(function, following[0]):
         return True
     if function == "sqrt":
         return len(argument) > 1

@@ -12,6 +12,8 @@ from ada_verify.notation.reading.names import GREEK
 _USUAL_INDICES = set("ijklmnst")
 # Under a sum, an integral or a mean, these letters are functions whose argument was left out.
 _FUNCTION_LETTERS = ("f", "g")
+# So are these, where x or y runs and the body does not have it.
+_DENSITY_LETTERS = ("p", "q", "h", "phi")
 
 
 def require_no_hidden_dependence(x: Term, body: Term, *range_: Term) -> None:
@@ -19,13 +21,19 @@ def require_no_hidden_dependence(x: Term, body: Term, *range_: Term) -> None:
     running = x.label
     # A sequence's name is its terms' without the subscript, and must not hide another.
     for name in sorted({name for part in (body, *range_) for name, _ in part.free if name[0] != "_"}):
+        if name.rstrip("'") == f"{running}_":
+            raise InputError(
+                f"the terms {name}i would be constants, and only {running} would vary; "
+                "several random variables need a mean each, and a constant needs another name"
+            )
         if name != running and _has_index(name, running):
             raise InputError(
                 f"{name} would be one constant for every {running}; a sequence under a sum is written "
                 f"x_{running}, and a constant needs a name without {running}"
             )
     for name in sorted(name for name, sort in body.free if sort == REAL and name != running):
-        if name in _FUNCTION_LETTERS:
+        is_a_density = name in _DENSITY_LETTERS and running in ("x", "y") and not body.mentions(x)
+        if name in _FUNCTION_LETTERS or is_a_density:
             raise InputError(
                 f"{name} would be a constant, and not a function of {running}; write the function out, "
                 "or give the constant another name"

@@ -1,19 +1,16 @@
-"""Sequences in a statement: which names are their terms, and over which range a condition on one holds.
+"""Sequences in a statement: which names are their terms.
 
 The sequence whose terms are x_1, x_2, ... is a variable for a function, and has the name "x_".
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ada_verify.errors import InputError
 from ada_verify.kernel.sorts import REAL, functions
-from ada_verify.kernel.syntax import fn
-from ada_verify.kernel.terms import Term, substitute, variable
-from ada_verify.notation import text
-from ada_verify.notation.reading.constructs import every
+from ada_verify.kernel.terms import Term
 
 SEQUENCE = functions(REAL, REAL)
 # In a condition on a sequence, each of these letters is an index, even if no sum runs over it.
@@ -92,77 +89,3 @@ def require_whole_subscript(subscript: Term) -> None:
             require_whole_subscript(argument)
     elif subscript.op != "var" and not (subscript.op == "number" and subscript.label.denominator == 1):
         raise InputError("a subscript may hold only variables and whole numbers, with + - and *")
-
-
-def with_ranges(
-    claim: Term, conditions: Sequence[Term], ranges: Sequence[IndexRange], integers: Collection[str]
-) -> list[Term]:
-    """The conditions, where each that has an open index holds for every value of it that a sum takes."""
-    indices = {each.letter for each in ranges}
-    plain = [claim, *(condition for condition in conditions if not subscript_variables(condition))]
-    fixed = set().union(*map(plain_variables, plain)) - indices
-    counts = {*integers, *(name for each in ranges for name, _ in each.low.free | each.high.free)}
-    for entry in (entry for term in (claim, *conditions) for entry in entries_in(term)):
-        if not ranges:
-            raise InputError(f"the subscript of {text(entry)} is a formula, which needs a sum or a product")
-        for name in sorted((subscript_variables(entry) & fixed) - counts):
-            raise InputError(f"{name} is a subscript, so name it among the integer variables")
-    for name in sorted(subscript_variables(claim) - fixed):
-        raise InputError(f"the subscript {name} stands outside any sum or product over {name}")
-    related = {name for term in (claim, *conditions) if sequences_in(term) for name, _ in term.free}
-    for name in sorted(fixed - related - plain_variables(claim)):
-        found = re.fullmatch(r"(.+?)(?:_(?:[^\W\d]|ell)|[ijk])", name)
-        if found and f"{found[1]}_" in sequences_in(claim):
-            raise InputError(f"{name} would be a variable of its own; for every term, write {found[1]}_i")
-    open_indices = set().union(*map(subscript_variables, conditions)) - fixed
-    for name in sorted(open_indices):
-        is_variable = name in plain_variables(claim) or (name in counts and name not in indices)
-        if is_variable or name not in indices | USUAL_INDICES:
-            raise InputError(
-                f"it is unclear whether a condition holds for one {name} or for every {name}; give {name} a "
-                f"condition such as 1 <= {name} <= n and a letter that no sum uses, "
-                "or write all(CONDITION, i, 1, n)"
-            )
-    return [each for condition in conditions for each in _over_its_ranges(condition, fixed, ranges)]
-
-
-def require_defined_means(claim: Term, conditions: Sequence[Term]) -> None:
-    """Beside a sequence x, papers write x_bar for its mean without saying so. It would be any number."""
-    for name in sorted(plain_variables(claim)):
-        found = re.fullmatch(r"(.+_)bar(_[^\W_]+)?", name)
-        if found and found[1] in sequences_in(claim):
-            about_it = (each for each in conditions if each.mentions(variable(name)))
-            if found[1] not in sequences_in(*about_it):
-                raise InputError(
-                    f"{name} would be any number; if it is the mean of the terms {found[1]}i, "
-                    "say so in a condition, and otherwise rename it"
-                )
-
-
-def _over_its_ranges(condition: Term, fixed: set[str], ranges: Sequence[IndexRange]) -> list[Term]:
-    """The ranges are those of the sums that have its sequences, or else of the sums over its index."""
-    open_indices = sorted(subscript_variables(condition) - fixed)
-    if not open_indices:
-        return [condition]
-    if len(open_indices) > 1:
-        raise InputError(f"a condition may have one index, and one has {' and '.join(open_indices)}")
-    (index,) = open_indices
-    own = [each for each in ranges if sequences_in(*each.entries) & sequences_in(condition)]
-    own = own or [each for each in ranges if each.letter == index]
-    running = {each.letter for each in ranges}
-    ends = [(each.low, each.high) for each in own if not plain_variables(each.low + each.high) & running]
-    reach = [
-        {(each.low, each.high) for each in own if name in sequences_in(*each.entries)}
-        for name in sequences_in(condition) & sequences_in(*(entry for each in own for entry in each.entries))
-    ]
-    has_no_common_range = bool(reach) and not set.intersection(*reach)
-    # A condition on x_i may or may not be meant for the last term of a sum of x_{i+1}.
-    summed = {
-        substitute(entry, {variable(each.letter): variable(index)}) for each in own for entry in each.entries
-    }
-    is_shifted = sequences_in(*(summed - set(entries_in(condition)))) & sequences_in(condition)
-    if not ends or is_shifted or has_no_common_range:
-        raise InputError(
-            f"the range of {text(condition)} is unclear; write all({text(condition)}, {index}, 1, n)"
-        )
-    return [every(fn(variable(index), condition), low, high) for low, high in dict.fromkeys(ends)]

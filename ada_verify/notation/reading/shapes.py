@@ -1,6 +1,7 @@
 """Shapes in the grammar's tree that need care: infinite ends, and what could be read in two ways."""
 
 import math
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -19,7 +20,9 @@ def require_no_call(left: Any, right: Any, derived: Collection[str]) -> None:
     head = left.children[0] if left.data == "pow" else left
     while right.data in ("pow", "factorial"):
         right = right.children[0]
-    if head.data == "entry" and right.data == "bracketed" and right.children[0].data == "name":
+    inside = right.children[0].data if right.data == "bracketed" else None
+    is_one_argument = inside in ("name", "number", "entry")
+    if head.data == "entry" and is_one_argument:
         raise InputError(
             "a sequence of functions is not supported; for a product, write * before the bracket"
         )
@@ -30,11 +33,15 @@ def require_no_call(left: Any, right: Any, derived: Collection[str]) -> None:
             f"{name}(...) is ambiguous: a derived name takes no argument, and keeps its own variables; "
             f"for a product, write {name}*(...)"
         )
-    if left.data == "pow" and name in FUNCTION_LETTERS and right.children[0].data in ("name", "number"):
-        raise unknown_function(name)
     is_inverse = left.data == "pow" and _leaves(left.children[1]) == ["1"] and any(left.find_data("neg"))
-    if is_inverse and (name in (*FUNCTION_LETTERS, "Q") or right.children[0].data == "name"):
+    if is_inverse and (name in (*FUNCTION_LETTERS, "Q") or inside == "name"):
         raise InputError(f"an inverse function is not supported; for a quotient, write (...)/{name}")
+    if is_one_argument and left.data == "pow" and name not in FUNCTION_LETTERS:
+        raise InputError(
+            f"{name}^k(x) may be a power of a function; write {name}(x)^k, or for a product {name}^k*x"
+        )
+    if is_one_argument:
+        raise unknown_function(name)
 
 
 def require_one_index(sequence: str, subscript: Any) -> None:
@@ -45,6 +52,8 @@ def require_one_index(sequence: str, subscript: Any) -> None:
         raise InputError(
             f"a subscript in brackets may be an order statistic, which is not supported; write {sequence}i"
         )
+    if subscript.data == "neg" and subscript.children[0].data == "name":
+        raise InputError("a subscript such as -i may mean that term i is left out; for an index, write 0 - i")
     for product in subscript.find_data("beside"):
         left, _, right = product.children
         while left.data in ("mul", "beside", "neg"):
@@ -58,14 +67,23 @@ def _leaves(tree: Any) -> list[str]:
     return [str(token) for token in tree.scan_values(lambda token: token.type in ("NAME", "NUMBER"))]
 
 
-def ends_in_open_exponent(tree: Any) -> bool:
-    """As before the slash of x^1/2 or e^-x^2/2, whose writers seldom mean what precedence says."""
-    while tree.data in ("mul", "div", "beside", "neg"):
-        tree = tree.children[-1]
-    if tree.data != "pow":
+def _names(tree: Any) -> set[str]:
+    return {str(name.children[0]) for name in tree.find_data("name")}
+
+
+def may_continue_exponent(left: Any, operation: str, right: Any) -> bool:
+    """As in x^1/p, e^-t^2/(2*s) and e^-2*n*t, whose writers seldom mean what precedence says."""
+    while left.data in ("mul", "div", "beside", "neg"):
+        left = left.children[-1]
+    if left.data != "pow":
         return False
-    exponent = tree.children[1]
-    return bool(exponent.data == "neg" or exponent.children == ["1"])
+    base, exponent = left.children
+    is_decay = base.children == ["e"] and exponent.data == "neg"
+    if operation == "mul":
+        return bool(is_decay and exponent.children[0].data == "number")
+    # Nobody means exp(-x/x) by e^-x/x.
+    is_a_scale = is_decay and not _names(right) & _names(exponent)
+    return bool(is_a_scale or exponent.children == ["1"] or (exponent.data, right.data) == ("neg", "number"))
 
 
 def is_doubly_bracketed(tree: Any) -> bool:
@@ -91,13 +109,20 @@ def shares_bounds(left: Any, right: Any) -> bool:
     if last.children[-2][0] != right.children[1][0]:
         return False
     if first.data == second.data == "name":
-        return bool(bound.data != "name")
+        return bool(bound.data != "name") or _are_a_pair(str(first.children[0]), str(second.children[0]))
     # Two other quantities may share bounds if they are of one kind, as in 0 <= |x|, |y| <= 1.
     kinds = {first.data, second.data}
     is_alike = len(kinds) == 1 or kinds <= {"name", "abs", "pow", "entry", "call"}
-    own, other = ({str(name.children[0]) for name in side.find_data("name")} for side in (first, second))
+    own, other = _names(first), _names(second)
     differ = own and other and (own != other or "entry" in kinds)
     return bool(bound.data in ("number", "neg") and is_alike and differ)
+
+
+def _are_a_pair(first: str, second: str) -> bool:
+    """Whether the names are like x and y, x_i and y_i, x and x', or x_1 and x_2."""
+    ours, theirs = (re.split(r"[_\d']", name)[0] for name in (first, second))
+    are_next_letters = len(ours) == len(theirs) == 1 and ord(theirs) - ord(ours) == 1
+    return first != second and (ours == theirs or are_next_letters or (ours, theirs) == ("alpha", "beta"))
 
 
 def infinity(tree: Any) -> float:

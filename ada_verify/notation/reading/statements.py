@@ -11,6 +11,7 @@ from ada_verify.kernel.terms import Term, subterms, variable
 from ada_verify.kernel.verdicts import Statement
 from ada_verify.notation.reading import functions
 from ada_verify.notation.reading.displays import DisplayedFormula, displayed
+from ada_verify.notation.reading.latex.spellings import DEFINING_SIGN
 from ada_verify.notation.reading.latex.tokens import is_latex
 from ada_verify.notation.reading.lexer import plain
 from ada_verify.notation.reading.names import (
@@ -25,14 +26,13 @@ from ada_verify.notation.reading.names import (
     unknown_function,
 )
 from ada_verify.notation.reading.parser import MOST_CHARACTERS, Kind, Parsed, parse
+from ada_verify.notation.reading.sequence_conditions import require_defined_summaries, with_ranges
 from ada_verify.notation.reading.sequences import (
     USUAL_INDICES,
     Subscripts,
     entries_in,
     plain_variables,
-    require_defined_means,
     sequences_in,
-    with_ranges,
 )
 from ada_verify.notation.reading.table_names import TableKind, require_known_names, spelt
 
@@ -64,6 +64,9 @@ def read_statement(
         raise InputError(f"there are {len(given)} conditions; the limit is {MOST_CONDITIONS}")
     is_short = all(len(text) <= MOST_CHARACTERS for text in (claim, *given))  # The parser refuses the rest.
     claim, given, _ = display = displayed(claim, given) if is_short else DisplayedFormula(claim, given)
+    # A sign that opens a pair of braces is in a label, as under \underbrace.
+    if sign := is_short and re.search(rf"(?<!\{{)(?:{DEFINING_SIGN})", claim):
+        raise InputError(f"{sign[0]} defines a name, so give that part apart from the claim, as a condition")
     conclusion, *premises = everything = _parsed([claim, *given], integers, kind, meanings or {})
     if conclusion.is_list:
         raise InputError(
@@ -77,7 +80,9 @@ def read_statement(
     if is_latex(claim):
         require_no_imaginary_unit(whole_text)
     require_one_typeface(" ".join([claim, *given]))
-    require_one_spelling(_spelt_out([conclusion]), _spelt_out(premises))
+    # The t of a condition on x_t is no other spelling of a sum's end T.
+    subscripts = {name for part in premises for name in _free([part]) - plain_variables(part.term)}
+    require_one_spelling(_spelt_out([conclusion]), _spelt_out(premises) - (subscripts - _free([conclusion])))
     running = {name for part in everything for name in part.bound}
     require_distinct_in_print({*_spelt_out(everything), *running}, [spelt(name) for name in meanings or {}])
     require_clear_sequences(sequences_in(*(part.term for part in everything)), {*names, *running})
@@ -94,7 +99,7 @@ def read_statement(
     ranges = [each for part in everything for each in part.ranges]
     integral = [*whole, *(each.args[0].label for each in conditions if each.op == "integer")]
     conditions = with_ranges(conclusion.term, conditions, ranges, integral)
-    require_defined_means(conclusion.term, conditions)
+    require_defined_summaries(conclusion.term, conditions)
     _require_no_condition_on_a_running_variable(conclusion.term, conditions, everything)
     names = [
         name

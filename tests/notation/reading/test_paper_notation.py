@@ -200,11 +200,11 @@ x{\textstyle\frac12} = 1
 
 SUM x_i \ge 0 ; x_k \ge \sum_{j=1}^k y_j
 one k or for every k
-SUM x_i \ge 0 ; x_k \ge 0 ; k \in \mathbb{Z} ; 1 \le k \le n
+SUM x_i \ge x_k ; x_k \ge 0 ; k \in \mathbb{Z} ; 1 \le k \le n
 
 SUM x_i \ge \sum_{n=1}^3 y_n ; x_n \ge 0
 one n or for every n
-SUM x_i \ge \sum_{j=1}^3 y_j ; x_n \ge 0
+SUM x_i \ge \sum_{j=1}^3 y_j ; x_n \ge 0 ; x_i \le 1
 
 x_i > 5 \text{ for } i = n, \dots, 1
 must run upward
@@ -302,7 +302,7 @@ SUM f_{i+1}(x) > 0
 sequence of functions
 SUM p_{i+1}(1 - x) > 0
 
-SUM x_i > 0 ; x_n > 0 \text{ for all } n
+SUM x_i > 0 ; x_n > 0 \text{ for all } n ; x_i < 1
 a letter of its own
 SUM x_i > 0 ; x_j > 0 \text{ for all } j
 

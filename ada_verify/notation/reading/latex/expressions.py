@@ -184,6 +184,8 @@ class LatexReader(ABC):
         has_unclear_end = last.has_unclear_end
         while self._goes_on():
             first, is_divisor = tokens.peek(), sign == "/"
+            if finished and self._looks_like_dx():
+                raise InputError(r"it is unclear which d ends the integral; write a variable d as d \cdot x")
             sign = tokens.take().text if first.text in ("*", "/") else ""
             factor = self._factor()
             is_constant = index is not None and not mentions(factor.text, index)
@@ -321,6 +323,14 @@ class LatexReader(ABC):
     def _power_of(self, stem: str) -> str:
         tokens, is_digit = self._tokens, self._tokens.peek().kind == "number"
         is_label = is_unknown_word(tokens.peek(tokens.peek().text == "{"), self._names)
+        written = "".join(tokens.braced())
+        if stem != "e" and (
+            re.fullmatch("[A-Za-z]{3,}|[A-Z]{2}", written) or tokens.peek().text in ("0", "1")
+        ):
+            raise InputError(
+                f"the exponent {written} may be a label or an upper index; write {stem}_{{{written}}}, "
+                "or for a power put the base in brackets"
+            )
         power = self._script()
         if is_label and re.fullmatch(NAME, power):
             raise InputError(

@@ -115,7 +115,9 @@ def implied_sign(left: TranslatedFactor, right: TranslatedFactor, first: LatexTo
         and "^" not in left.text
     ):
         raise InputError(f"no operator between {left.text!r} and {right.text!r}")
-    if left.text.lstrip("+-") in ("Delta", "Δ") and right.form == "name" and first.gap != "space":
+    is_delta = left.text.lstrip("+-") in ("Delta", "Δ")
+    is_sensitivity = re.match(r"[-+]?(Delta|Δ)_[12]\b", left.text) and re.match(r"f\b", right.text)
+    if (is_delta or is_sensitivity) and right.form == "name" and first.gap != "space":
         raise InputError(
             r"\Delta before a letter is ambiguous; write \Delta_f for one name, or \Delta \cdot f"
         )

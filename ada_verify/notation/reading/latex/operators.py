@@ -125,7 +125,7 @@ class _Translation(LatexReader):
         else:
             inner = self._bare_argument(name)
         argument = inner.text
-        is_compound = written in (r"\log", r"\ln") and not re.fullmatch(r"[\w'.]+", argument)
+        is_compound = name in ("log", "ln") and not re.fullmatch(r"[\w'.]+", argument)
         if is_compound and tokens.peek().text in ("^", "!"):
             raise InputError(
                 f"a power or a factorial after {written}(...) is ambiguous; "
@@ -182,12 +182,17 @@ class _Translation(LatexReader):
             tokens.take()
             argument = TranslatedFactor(f"{argument.text}^({self._script()})")
         following = tokens.peek().text
-        # Papers write \log 2\sqrt{n} for the logarithm of the whole product.
+        next_function = _function_named(following)
+        # Papers write \cosh 2\sqrt{n} for the function of the whole product.
         may_be_a_coefficient = first.kind == "number" and following in (r"\sqrt", r"\exp")
         is_apart = (
             is_braced
-            or following in ("*", r"\sum", r"\prod", r"\int")
-            or (_function_named(following) and not may_be_a_coefficient)
+            or (following == "*" and function != "exp")
+            or (
+                next_function
+                and functions.argument_ends_before(function, next_function)
+                and not may_be_a_coefficient
+            )
         )
         if following in ("^", "!") or argument.has_unclear_end or (self._goes_on() and not is_apart):
             raise InputError(f"put the argument of {function} in brackets, as in {function}(x)")

@@ -55,6 +55,8 @@ def membership(member: str, elements: list[str]) -> str:
     if elements[1:-1] != ["..."] or "..." in (elements[0], elements[-1]):
         raise InputError(r"the members that the dots stand for are unclear; write \{1, \dots, n\}")
     low, _, high = elements
+    if re.search(r"[./^]", low) or re.search(r"\.|/\(*[^\d(]", high):
+        raise InputError("dots in a set stand for whole numbers; for a grid, write k/n and give k a range")
     require_upward(low, high)
     return f"({member} in Z and {low} <= {member} <= {high})"
 

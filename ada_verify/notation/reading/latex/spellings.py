@@ -13,6 +13,7 @@ UPRIGHT_MEAN = r"\\(?:mathrm|mathsf|operatorname|text)\{([EP])r?\}"
 TEXT = r"\\(?:text(?:rm|it|normal)?|mbox)\s*"
 
 _END = "(?![A-Za-z])"
+DEFINING_SIGN = rf":=|=:|\\(?:coloneqq|eqqcolon|triangleq|eqdef|defeq){_END}"
 _DOTS = rf"(?:\\[lc]?dots[bc]?{_END}|\.\.\.)"
 _SIZE = r"\\(?:[bB]igg?|m?left|m?right|middle)"
 _RELATION = rf"\s*(?:[<>=]|\\[lg]eq?(?:slant)?{_END})\s*"
@@ -38,7 +39,7 @@ _LAYOUT = [
 _SPELLINGS = {
     r"(?<=\d)\\,(?=\d{3}(?!\d))": "",
     r"\\not\s*=": r"\\ne ",
-    rf":=|=:|\\(?:coloneqq|eqqcolon|triangleq|eqdef|defeq){_END}": "=",
+    DEFINING_SIGN: "=",
     rf"\\(?:stackrel|overset)\s*\{{{_STEP_LABEL}\}}\s*\{{({_RELATION})\}}": r"\1 ",
     rf"\\(?:underbrace\s*(\{{{BRACED}\}})\s*_|overbrace\s*(\{{{BRACED}\}})\s*\^)\s*\{{{BRACED}\}}": r"\1\2",
     rf"\\boxed{_END}": "",
@@ -72,6 +73,7 @@ _SPELLINGS = {
     # These are for ranges.
     r"(_\{\s*\w+\s*=[^{}:,]+):": r"\1, \\dots, ",
     rf",(?={BLANK}*[a-z]\s*=[^,=]+,(?:\s*\d+\s*,)*\s*{_DOTS})": r" \\forall ",
+    rf"(_\{{?([a-z])\b[^,]*),(?={BLANK}*\2\s*\\in\s*(?:\[[^],]*\]|\\\{{[^{{}}]*{_DOTS}))": r"\1 \\forall ",
 }
 # A list may show its first two numbers or terms, as in 1, 2, ... and x_1, x_2, ...
 _FIRST_TWO = re.compile(

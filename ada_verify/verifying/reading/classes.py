@@ -13,6 +13,7 @@ from ada_verify.verifying.reading.draws import rewritten, shared_draws
 from ada_verify.verifying.reading.intervals import at_each_size
 from ada_verify.verifying.reading.methods import Trace, by_path, first_value, read_answer, read_init
 from ada_verify.verifying.reading.replay import ClassReading, replay
+from ada_verify.verifying.reading.rounded_comparisons import Round, require_harmless_rounded_comparisons
 from ada_verify.verifying.reading.scope import ProofScope
 from ada_verify.verifying.reading.source import line_of, require_plain_class
 from ada_verify.verifying.reading.sources import Sources
@@ -111,6 +112,8 @@ def _read(mechanism: type, scope: ProofScope) -> ClassReading:
     )
     precision.require_no_jumps(sources, program)
     require_harmless_ties(sources, program, starts, traces)
+    rounds = map(Round, traces, afters, (numbers for numbers, _ in shown))
+    require_harmless_rounded_comparisons(sources, starts, list(rounds))
     return ClassReading(
         mechanism, program, starts, traces, draws, list(attributes.values()), list(shared.roundings)
     )

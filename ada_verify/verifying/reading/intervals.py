@@ -19,7 +19,7 @@ _UNIT_ERROR = 2.0**-53
 _LARGEST_DRAW = 40
 # A number of this size counts as having overflowed. It also stands for an error that has no bound.
 OVERFLOW = 1e300
-# The state, and a quotient by a noisy number, are taken to be no larger than this.
+# A quotient by a noisy number, and a state that is not multiplied up, are taken to be no larger than this.
 _LARGE = 1e30
 # The state is followed for this many rounds, and its growth from then on is judged by the next two.
 _ROUNDS = 30
@@ -50,6 +50,8 @@ class Intervals:
 
     def __init__(self, point: Mapping[Term, Fraction], known: Mapping[Term, Interval]) -> None:
         self.point, self.known = point, dict(known)
+        # These variables can come as close to 0 as a float can, without being 0.
+        self.tiny: set[Term] = set()
 
     def of(self, term: Term) -> Interval:
         if term.op == "number":
@@ -75,12 +77,26 @@ class Intervals:
             if is_fixed:
                 value = _IN_FLOATS[term.op](*(each.low for each in parts))
                 return _within_limits(value, value, 0.0)
+            if term.op == "div" and parts[1].low <= 0 <= parts[1].high and self._may_be_tiny(term.args[1]):
+                raise OverflowError("the divisor may be tiny")
             return _within_limits(*_operated(term, parts))
         except (ArithmeticError, ValueError):
             return Interval(-OVERFLOW, OVERFLOW, OVERFLOW)
 
+    def _may_be_tiny(self, term: Term) -> bool:
+        """An analyst can make a mean as small as it likes, but a noisy sum hardly ever comes close to 0."""
+        if term.op in ("add", "sub") and any(_has_noise(x) and not self._may_be_tiny(x) for x in term.args):
+            return False
+        return term in self.tiny or any(map(self._may_be_tiny, term.args))
+
     def follow(self, writes: Sequence[tuple[Term, Term]]) -> None:
         """Widens the state to what these writes can make of it in the longest game."""
+        while found := {x for x, term in writes if self._may_be_tiny(term) or _scales(x, term)} - self.tiny:
+            self.tiny |= found
+        self._extrapolate(writes)
+        self.known |= dict.fromkeys(self._multiplied_up(writes), Interval(-OVERFLOW, OVERFLOW))
+
+    def _extrapolate(self, writes: Sequence[tuple[Term, Term]]) -> None:
         history = []
         for _ in range(_ROUNDS + 2):
             if not self.advance(writes):
@@ -90,6 +106,19 @@ class Intervals:
             lows, highs = zip(*(known[field][:2] for known in history[-3:]), strict=True)
             self.known[field] = Interval(-_limit(*(-low for low in lows)), _limit(*highs))
         self.advance(writes)  # An attribute may be a copy of one that grows.
+
+    def _multiplied_up(self, writes: Sequence[tuple[Term, Term]]) -> list[Term]:
+        """The fields that would grow by a share even from the largest size that is allowed.
+
+        Each is tried at that one value, since the interval of a running average grows though it does not.
+        """
+        large = {field for field, _ in writes if self.known[field].size >= _LARGE}
+        found = []
+        for end in (-_LARGE, _LARGE):
+            at = Intervals(self.point, self.known | dict.fromkeys(large, Interval(end, end)))
+            fed_back = ((field, term) for field, term in writes if floats.variables_of(term) & large)
+            found += [field for field, term in fed_back if at.of(term).size > _FASTER * _LARGE]
+        return found
 
     def advance(self, writes: Sequence[tuple[Term, Term]]) -> bool:
         """Widens the state by one round of these writes, and says whether it grew."""
@@ -122,9 +151,19 @@ def at_each_size(
             is_indicator = entry.op == "if" and all(each.op == "number" for each in entry.args[1:])
             error = 0.0 if is_indicator else intervals.of(entry).error
             intervals.known[mean] = Interval(0.0, 1.0, error + _UNIT_ERROR)
+            intervals.tiny.add(mean)
         intervals.advance(first_writes)
         intervals.follow(writes)
         yield intervals
+
+
+def _has_noise(term: Term) -> bool:
+    return any(each.label.startswith("draw ") for each in floats.variables_of(term))
+
+
+def _scales(field: Term, term: Term) -> bool:
+    """Whether the write only multiplies or divides the field, which may then decay towards 0."""
+    return term.op in ("mul", "div", "pow") and term.mentions(field) and not _has_noise(term)
 
 
 def _limit(first: float, second: float, third: float) -> float:
@@ -148,10 +187,6 @@ def _operated(term: Term, parts: Sequence[Interval]) -> Interval:
     a, b = parts[0], parts[-1]
     op = term.op
     if op == "div" and b.low <= 0 <= b.high:
-        # Noise hardly ever comes close to 0, but an analyst can make a mean as small as it likes.
-        kinds = {each.label.partition(" ")[0] for each in floats.variables_of(term.args[1])}
-        if "mean" in kinds and "draw" not in kinds:
-            raise OverflowError("the divisor may be tiny")
         return Interval(-_LARGE * a.size, _LARGE * a.size, OVERFLOW)
     if op in ("sqrt", "log"):
         a = a._replace(low=max(a.low, 1 / OVERFLOW), high=max(a.high, 1 / OVERFLOW))

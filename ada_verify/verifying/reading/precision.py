@@ -9,7 +9,7 @@ from ada_verify.verifying.reading import floats
 from ada_verify.verifying.reading.evaluation import holds_at, value_at
 from ada_verify.verifying.reading.intervals import OVERFLOW, Intervals
 from ada_verify.verifying.reading.sources import SMALL_ERROR, Sources
-from ada_verify.verifying.reading.values import ONE, ZERO, Number, Unreadable
+from ada_verify.verifying.reading.values import ONE, Number, Unreadable
 
 # NumPy's integers wrap around at this size, and its functions refuse Python's from about there.
 _LARGEST_INT = 2.0**63
@@ -22,15 +22,13 @@ def require_accurate_numbers(sources: Sources) -> None:
     shared = sources.shared
     for (number, conditions), line in shared.computed.items():
         for at in sources.sizes:
-            if not all(holds_at(each, at.point) for each in conditions):
+            # A constant is the same at the sizes that reach it, even if none of those is tried.
+            if floats.variables_of(number.in_python) and not all(holds_at(x, at.point) for x in conditions):
                 continue
             size, where = at.of(number.in_python).size, f"at n = {at.point[N]}"
             if size >= OVERFLOW:
                 raise Unreadable(f"{where}, this may overflow; bound it with min, max or a --given", line)
-            is_pythons_counter = number.is_numpy == ZERO and any(
-                each.label.startswith("self.") for each in floats.variables_of(number.term)
-            )
-            if size >= _LARGEST_INT and number.is_float != ONE and not is_pythons_counter:
+            if size >= _LARGEST_INT and number.is_float != ONE:
                 raise Unreadable(
                     f"{where}, this whole number may overflow NumPy's 64 bits; compute it in floats", line
                 )

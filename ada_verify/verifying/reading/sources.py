@@ -7,7 +7,7 @@ that it is computed from. The proof must then hold for an analyst who sees those
 """
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -54,13 +54,23 @@ class Sources:
             if isinstance(value, Term):
                 for test in floats.steps_of(value):
                     self._with_holes(test, numbers)
-            elif not (self._is_plain(value) or value.term == field or self._is_noisy_sum(value.term)):
+            elif not (self._is_plain(value) or _is_unchanged(field, value) or self._is_noisy_sum(value.term)):
                 is_kept = self._is_linear(value.term)  # Then the field itself is a source when it is used.
                 recipes.append((field, value.in_python if is_kept else recipe(value)))
-        for each in trace.comparisons:
-            if not (self.shared.is_exact(each) or self.is_foreseen(each.term) or self._is_sharp(each)):
-                self._with_holes(each.term, numbers)
+        for each in filter(self.may_be_decided_by_rounding, trace.comparisons):
+            self._with_holes(each.term, numbers)
         return numbers, (*recipes, len(numbers))
+
+    def may_be_decided_by_rounding(self, comparison: PathCondition) -> bool:
+        """Whether Python may often give a comparison of secrets the outcome that real numbers do not."""
+        is_plain = self.shared.is_exact(comparison) or self.is_foreseen(comparison.term)
+        return not (is_plain or self._is_sharp(comparison))
+
+    def of_terms(self, terms: Iterable[Term]) -> set[Term]:
+        found: list[Term] = []
+        for term in terms:
+            self._with_holes(term, found)
+        return set(found)
 
     def require_plain_start(self, written: Mapping[Term, Number | Term], trace: Trace) -> None:
         """`__init__` has no answer that could show a source, so each draw may be kept in only one way."""
@@ -73,6 +83,15 @@ class Sources:
                     "attribute, and compute from that in answer",
                     trace.line,
                 )
+            sums = (part for use in uses for part in subterms(use) if part.op in ("add", "sub"))
+            for total in sums:
+                is_added = any(part == draw.noise for part, _ in self._summands(total, of_noise=True))
+                if is_added and not self._is_covered(total):
+                    raise Unreadable(
+                        "rounding may swallow this draw, which is tiny beside what it is added to; "
+                        "keep it in an attribute of its own",
+                        trace.line,
+                    )
 
     def _is_plain(self, value: Number) -> bool:
         """Whether its real value settles every bit of it. A float that is computed may be -0.0."""
@@ -173,6 +192,11 @@ class Sources:
             <= SMALL_ERROR * sum(at.of(term).width for term in terms) / (at.point[N] if secrets else 1)
             for at in self.sizes
         )
+
+
+def _is_unchanged(field: Term, value: Number) -> bool:
+    """3*x/3 is x in real numbers only."""
+    return value.term == field and value.in_python in (field, floats.unknown(field))
 
 
 def _candidates(term: Term) -> list[Term]:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import product
 
+from ada_verify.game.rules import MAX_K
 from ada_verify.kernel.terms import Term
 from ada_verify.verifying.program import CodePath, Program
 from ada_verify.verifying.reading.evaluation import holds_at
@@ -52,7 +53,14 @@ def _is_expected(sources: Sources, comparison: PathCondition) -> bool:
         a.error + b.error <= SMALL_ERROR * (a.width + b.width)
         for a, b in (map(at.of, comparison.sides) for at in sources.sizes)
     )
-    return holds_at_tie and is_well_computed and not sources.shared.is_public(condition)
+    # A width is what the longest game can add. The last place of a float must be small beside one step.
+    moving = [side for side in comparison.sides if not sources.shared.is_public(side)]
+    keeps_its_steps = all(
+        math.ulp(each.size) <= SMALL_ERROR * each.width / MAX_K
+        for at in sources.sizes
+        for each in map(at.of, moving)
+    )
+    return holds_at_tie and is_well_computed and bool(moving) and keeps_its_steps
 
 
 class _Paths:

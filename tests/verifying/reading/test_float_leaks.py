@@ -42,7 +42,11 @@ def slow(*case):
         slow("return np.clip(mean - 0.5, -0.0, 0.0)", SHOWN),
         slow("return mean + 1e15 + noise", SHOWN),
         slow("return math.floor(mean * n + 0.123) / n + noise", SHOWN),
-        slow("self.x = 1.02 * self.x + 1\nreturn self.x + mean + noise", SHOWN),
+        slow("self.x += 1e9\nreturn self.x + mean + noise", SHOWN),
+        slow(
+            "old = self.x\nif mean > 0.5:\n    self.x = 3 * self.x / 3\nself.spent += 0.1\nreturn old",
+            TOLD_APART,
+        ),
         slow("old, self.x = self.x, 0.0 * (mean - 0.5)\nreturn old", SHOWN),
         slow("old, self.count = self.count, 1 if mean > 0.5 else -1\nreturn 0.0 * old", UNSHIFTED),
         slow("return noise if max(mean - 0.5, 0.0) + 0.1 + 0.2 > 0.3 else noise", SHOWN),
@@ -65,6 +69,7 @@ def test_noise_that_is_multiplied_by_zero_is_still_paid_for(written):
 
 ONE_OUTCOME = "rounding may give it the other"
 TIE = "rounding may decide this comparison"
+NOISY = "y = mean + noise\n"
 STOP = "if {}:\n    return None\n"
 
 
@@ -94,6 +99,13 @@ STOP = "if {}:\n    return None\n"
         ("if mean > 0.5:\n    math.exp(self.scale)", "compute it in __init__", "exp"),
         ("if mean > 0.5:\n    2.0**self.scale", "compute it in __init__", "2.0**"),
         ("if mean > 0:\n    int(1 / mean)", "may overflow", "1 / mean"),
+        ("if self.x > 0:\n    round(mean / self.x)\nself.x = mean", "may overflow", "/ self.x"),
+        ("self.x = 1.02 * self.x + 1\nif mean > 0.5:\n    int(self.x)", "may overflow", "self.x"),
+        ("self.count += self.count + 1\nif mean > 0.5:\n    self.count * mean", "may overflow", "self.count"),
+        ("self.count += 1\nif mean > 0.5:\n    np.log(max(self.count, 1) ** 4)", "64 bits", "** 4"),
+        ("if 200 <= n < 1000:\n    return math.ceil(0.07 * 100) * mean + noise", "far from", "ceil"),
+        (NOISY + "if (y + 1) * (y + 1) < y * y + 2 * y + 1:\n    return mean\nreturn y", TIE, "y * y"),
+        (NOISY + "if y * y > 4:\n    self.count += 1\nreturn y, self.count", TIE, "y * y"),
         ("return math.isfinite(float(mean) * 1e308 * 10)", "may overflow", "1e308"),
         ("return (mean - 0.5) ** (0.1 * 3 * 10 - 1) + noise", "such a power", "**"),
         ("return {np.abs(1): 0} if mean > 0.5 else {1: 0}", "a key would show", "np.abs"),
@@ -110,6 +122,8 @@ def test_rounding_or_overflow_that_changes_what_runs_is_refused_at_its_line(writ
     [
         ("self.x = 2.0 if 0.07 * len(sample) > 14 else 1.0", TIE),
         ("self.bar = rng.laplace()\nself.x = 0.0 if self.bar > 0 else -0.0", "one draw of __init__"),
+        ("self.x, self.bar = 0.0, 0.5 + rng.laplace(0, 1e-20)", "swallow this draw"),
+        ("y = rng.laplace()\nself.x = 0.0 if (y + 1) * (y + 1) < y * y + 2 * y + 1 else 1.0", "rounding may"),
     ],
 )
 def test_the_same_holds_in_init(written, init, message):
@@ -120,6 +134,12 @@ def test_the_same_holds_in_init(written, init, message):
 def test_an_attribute_of_the_class_may_swallow_the_noise_too(written):
     mechanism = written("self.x += 1\nreturn self.x + mean + noise", members="x = 1e15")
     assert read_class(mechanism, SCALE).paths[0].sources
+
+
+def test_a_budget_whose_step_is_lost_in_rounding_is_refused(written):
+    answer = STOP.format("self.x > 1e16 + 2") + "self.x += 1\nreturn mean + noise"
+    with pytest.raises(Unreadable, match=TIE):
+        read_class(written(answer, "self.x = 1e16"), SCALE)
 
 
 def test_a_count_may_be_compared_with_a_float_that_is_far_from_whole(written):
@@ -142,6 +162,11 @@ SPEND = "if self.spent + 0.1 > 1:\n    {}\nself.spent += 0.1\n"
         ("return float(max(mean, 0.5) + noise)", "k/(n*scale)"),
         ("return mean * (1 - mean) + noise", "2*k/(n*scale)"),
         ("x = min(max(mean + noise, 0), 1)\nreturn x, math.sqrt(x * (1 - x) / n)", "k/(n*scale)"),
+        (NOISY + "if y * y > 4:\n    raise ValueError(f'{y} is odd')\nreturn y", "k/(n*scale)"),
+        (
+            "self.count += 1\nself.x += (mean + noise - self.x) / max(self.count, 1)\nreturn mean + noise",
+            "k/(n*scale)",
+        ),
         ("return mean + noise, round(0.07 * n, 1), 0.07 * n > 7", "k/(n*scale)"),
         (STOP.format("self.spent >= 1") + "self.spent += 0.25\nreturn mean + noise", "5/(n*scale)"),
         (SPEND.format("return self.last") + "self.last = mean + noise\nreturn self.last", "10/(n*scale)"),

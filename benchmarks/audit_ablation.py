@@ -2,8 +2,9 @@
 
 It audits the tuning and held-out privacy faults with all the rules of audit_rules.py, and then with one
 switched off at a time. `A+B` switches off two together. A rule may go if, over all faults and five seeds, its
-absence loses no catch and costs under 10% more calls. A full run takes hours, so each result is kept under
-build/ while the code stays the same. Stop it at any time, and run it again to go on.
+absence loses no catch and costs under 10% more calls. One lost catch settles that a rule stays. Any other
+rule takes a quarter of an hour, so each result is kept under build/ while the code stays the same. Stop it at
+any time, and run it again to go on.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
@@ -23,7 +25,7 @@ from unittest.mock import patch
 import audit_quiet
 import click
 from audit_held_out import CASES as HELD_OUT
-from audit_rules import RULES, SHRINKING
+from audit_rules import NEEDED_FOR, RULES, SHRINKING
 
 from ada_verify import audit
 from ada_verify.cli.commands.audit import command
@@ -127,10 +129,19 @@ def summary(off: str, compared: list[tuple[str, Outcome, Outcome]]) -> str:
         changes[name] += with_it.caught - without.caught
     lost, gained = +changes, -changes
     ratio = geometric_mean([without.calls / with_it.calls for _, with_it, without in compared])
+    total = sum(without.calls for *_, without in compared) / sum(with_it.calls for _, with_it, _ in compared)
+    pays = lost or max(ratio, total) >= WORTH_KEEPING
     return (
-        f"{off}: {len(compared)} audits, {lost.total()} lost, {gained.total()} gained, calls x {ratio:.2f}, "
-        f"{'keep' if lost or ratio >= WORTH_KEEPING else 'delete'} {' '.join(lost)}"
+        f"{off}: {len(compared)} audits, {lost.total()} lost, {gained.total()} gained, calls x {ratio:.2f} "
+        f"for a typical fault and x {total:.2f} in all, {'keep' if pays else 'delete'} {' '.join(lost)}"
     )
+
+
+def loses_a_catch(results: Results, off: str, fault: Fault, seeds: int) -> bool:
+    """It stops at the first seed that settles this, since an audit that misses uses its whole budget."""
+    allowed = sum(not results.measure("", fault, seed).caught for seed in range(seeds))
+    misses = accumulate(int(not results.measure(off, fault, seed).caught) for seed in range(seeds))
+    return any(count > allowed for count in misses)
 
 
 @click.command(help=__doc__)
@@ -145,6 +156,10 @@ def main(rules: tuple[str, ...], seeds: int, names: tuple[str, ...]) -> None:
         if not fault.options.get("alpha") and fault.name in (names or [fault.name])
     ]
     for off in rules or RULES:
+        needing = next((fault for fault in chosen if fault.name == NEEDED_FOR.get(off)), None)
+        if needing and loses_a_catch(results, off, needing, seeds):
+            print(f"{off}: keep, since a catch of {needing.name} is lost", flush=True)
+            continue
         compared = [
             (fault.name, results.measure("", fault, seed), results.measure(off, fault, seed))
             for seed in range(seeds)

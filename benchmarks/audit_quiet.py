@@ -44,6 +44,7 @@ CASES: dict[str, dict[str, Any]] = {
         **_SMALL_DELTA,
         "epsilon": 8,
     },
+    "Subsampled": {"target": faults.Subsampled, "n": 24, "k": 10, "mu": 0.39},
     "OneDrawABatch": {"target": faults.OneDrawABatch, "n": 20, "k": 2, "epsilon": 1},
     "HugePredictions": {
         "target": faults.HugePredictions,

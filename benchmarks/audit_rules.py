@@ -35,6 +35,21 @@ _SCREENING = "auditing.tables.screening"
 # Shrinking comes after a catch, so the ablation always switches it off.
 SHRINKING = Rule(f"{_AUDIT}.PrivacyAudit._shrink", _nothing)
 
+# Each of these rules is expected to be needed for this fault, so the ablation tries that first.
+NEEDED_FOR = {
+    "first-look": "quiet/exact_count",
+    "normal-noise": "quiet/gaussian_count",
+    "watch-for-rare-outcomes": "quiet/keys",
+    "amplification": "quiet/never_halts",
+    "survey": "exact_at_one_count",
+    "walks": "tables/spread_steps_at_one_size",
+    "inner-values": "quiet/microbatches",
+    "faint-steps": "tables/counts_one_row_twice",
+    "exact-values": "noise_of_even_counts_only",
+    "sums-of-scores": "quiet/Subsampled",
+    "sums-over-all-leaves": "tables/shift_spread_over_many_leaves",
+}
+
 RULES = {
     # These share out the calls and the false-alarm budget among the finds.
     "checkpoints": Rule(f"{_AUDIT}._CHECKPOINTS", ()),
@@ -51,7 +66,6 @@ RULES = {
     # These choose the pairs to study.
     "amplification": Rule(f"{_SEARCH}._useful_amplification", _giving(1)),
     "mutant-analysts": Rule(f"{_SEARCH}._MUTANTS", 0, "queries"),
-    "follow-up": Rule(f"{_SEARCH}.PrivacySearch._follow_up", _nothing),
     "last-study": Rule(f"{_SEARCH}.PrivacySearch.final", _nothing),
     "rare-outcome-weight": Rule(f"{_SEARCH}._RARE_OUTCOME_WEIGHT", 1),
     "clearest-candidate": Rule(f"{_SEARCH}._much_clearer", _nothing),
@@ -61,16 +75,13 @@ RULES = {
     "survey": Rule(f"{_QUERIES}.survey_runs", _giving(0), "queries"),
     "gradual-thresholds": Rule(f"{_QUERIES}.locate_threshold", _giving(None), "queries"),
     "walks": Rule(f"{_SCREENING}.Screening._walk", _nothing, "tables"),
-    "stages-for-rare-outcomes": Rule("auditing.tables.neighbourhood._STAGES_FOR_RARE_OUTCOMES", (), "tables"),
     "inner-values": Rule("auditing.tables.variants._INNER_FACTORS", (), "tables"),
     "crossings": Rule("auditing.tables.variants.TableVariants._crossing_changes", [], "tables"),
     "faint-steps": Rule("auditing.tables.walks._FINEST_SHIFT", 0, "tables"),
     # These choose the event.
     "two-conditions": Rule(f"{_LEARN}._first_conditions", _nothing),
-    "one-sided-outcomes": Rule(f"{_LEARN}._one_sided", _giving(None)),
     "exact-values": Rule(f"{_STATISTICS}._atoms", _giving(([], []))),
     "summaries-over-rounds": Rule(f"{_STATISTICS}._SUMMARIES", (), "queries"),
-    "signed-sums": Rule(f"{_STATISTICS}._signed_sums", _nothing, "queries"),
     "sums-of-scores": Rule(f"{_STATISTICS}._score_sums", _nothing, "queries"),
     "relations": Rule(f"{_SLOTS}.relations", _nothing),
     "sums-over-all-leaves": Rule(f"{_SLOTS}._sums_over_all", _nothing),

@@ -52,6 +52,19 @@ def exact_count(data: Array, rng: Generator, bug: bool, epsilon: float = 1) -> f
     return len(data) + (0 if bug else rng.laplace(0, 1 / epsilon))
 
 
+class Subsampled:
+    """Each answer is about a random tenth of the records, so a record shows only in the noise's tails."""
+
+    batched = True
+
+    def __init__(self, sample: Array, rng: Generator, bug: bool, runs: int = 1) -> None:
+        self.sample, self.rng, self.runs, self.sigma = sample, rng, runs, 1 if bug else 9
+
+    def answer(self, query: Query) -> Array:
+        kept = self.rng.random((self.runs, len(self.sample))) < 0.1
+        return np.asarray((query(self.sample) * kept).sum(axis=1) + self.rng.normal(0, self.sigma, self.runs))
+
+
 class OneDrawABatch:
     """The difference of two answers in one batch is exact."""
 

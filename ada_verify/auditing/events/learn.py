@@ -1,7 +1,6 @@
 """Chooses the event, or the scorecard, that promises the highest bound on fresh runs."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,15 +11,14 @@ from ada_verify.auditing.events.binning import BINS, Binned, histograms
 from ada_verify.auditing.events.candidates import propose
 from ada_verify.auditing.events.distinguishers import MAX_CELLS, Distinguisher
 from ada_verify.auditing.events.forecasts import CONFIRMATION, event_forecast, tangent_for
-from ada_verify.auditing.events.measures import OUTCOME_KINDS, Reader
+from ada_verify.auditing.events.measures import Reader
 from ada_verify.auditing.events.normal_shift import NormalShift, largest_normal_shift
 from ada_verify.auditing.events.resolution import decimals_by_column
 from ada_verify.auditing.events.scorecards import best_scorecard
 from ada_verify.auditing.events.slots import LeftOut, Slots
 from ada_verify.auditing.promises import Promise
 from ada_verify.game.contract import Values
-from ada_verify.game.leaves import is_fact
-from ada_verify.game.transcripts import REFUSED, Transcripts
+from ada_verify.game.transcripts import Transcripts
 
 # A third of a study's runs serve to propose statistics, but no more than this many plus a fifth of them.
 _PROPOSING_RUNS = 30
@@ -38,8 +36,6 @@ _SEPARATION_RUNS = 2000
 _PER_CONDITION = 0.03
 # In shrinking, a plainer event is preferred if it keeps this share of the best forecast.
 _PLAIN_SHARE = 0.75
-# A kind of outcome that one input never gave is believed if the other gave it this often, beyond delta.
-_ONE_SIDED_HITS = 2.5
 # A count or mean with fewer cuts than this is taken to summarise answers of yes or no.
 _FEW_CUTS = 32
 
@@ -50,8 +46,8 @@ class Learned:
 
     `forecast` is the bound that a confirmation of `distinguisher` would safely reach. `rare_event` has been
     seen too seldom to be sure of, and may be worth `optimistic_forecast`. `separation`, the samples' distance
-    in units of the noise, needs the fewest runs to estimate. `unmatched` is how often a kind of outcome
-    occurred on one sample that never occurred on the other. A claim with a delta also gets a `normal_shift`.
+    in units of the noise, needs the fewest runs to estimate. A claim with a delta also gets a
+    `normal_shift`.
     """
 
     distinguisher: Distinguisher
@@ -60,7 +56,6 @@ class Learned:
     optimistic_forecast: float
     separation: float
     left_out: LeftOut
-    unmatched: int = 0
     normal_shift: NormalShift | None = None
 
 
@@ -81,7 +76,6 @@ class _Choice(NamedTuple):
 
 def learn(
     transcripts: Transcripts,
-    gaps: Sequence[float],
     promise: Promise,
     horizon: float,
     records_changed: int = 1,
@@ -90,7 +84,6 @@ def learn(
 ) -> Learned:
     """Fit statistics on some of the paired runs, and choose among their events on the rest.
 
-    `gaps` say by how much each query differs between the samples.
     `horizon` is the number of fresh paired runs to plan for.
     A plain event whose forecast is `enough`, and not far from the best, is preferred to an intricate one.
     """
@@ -105,7 +98,7 @@ def learn(
             Reader(transcripts.rows(np.flatnonzero(~early))),
         )
         slots = Slots(proposing, decimals)
-        binned, left_out = Binned(reader, propose(proposing, slots, gaps, bits)), slots.left_out()
+        binned, left_out = Binned(reader, propose(proposing, slots, bits)), slots.left_out()
         normal_shift = (
             largest_normal_shift(reader, binned.statistics, records_changed) if promise.delta else None
         )
@@ -157,8 +150,6 @@ def learn(
         rare = _quickest_tail(counts, promise.claimed, records_changed, bias - 1)._replace(
             forecast=rare.forecast
         )
-    if records_changed == 1 and (one_sided := _one_sided(counts, binned, promise)):
-        rare = max(rare, one_sided)
     return Learned(
         _distinguisher(best, binned, promise),
         best.forecast / records_changed,
@@ -166,34 +157,8 @@ def learn(
         rare.forecast / records_changed,
         _separation(binned) / records_changed,
         left_out,
-        _unmatched(transcripts),
         normal_shift,
     )
-
-
-def _one_sided(counts: NDArray[np.int64], binned: Binned, promise: Promise) -> _Choice | None:
-    """A kind of outcome that only one input gave. So few kinds compete that it needs no caution."""
-    kinds = [
-        len(statistic) == 1 and (statistic[0][1].kind in OUTCOME_KINDS or is_fact(statistic[0][1].column))
-        for statistic in binned.statistics
-    ]
-    hits = np.where(counts[:2].min(axis=0) == 0, counts[:2].max(axis=0), 0) * np.array(kinds)[:, None, None]
-    if hits.max() < _ONE_SIDED_HITS + promise.delta * binned.paired_runs:
-        return None
-    return _choice(counts, event_forecast(promise, hits, 0, 0, binned.paired_runs, 0.0))
-
-
-def _unmatched(transcripts: Transcripts) -> int:
-    """The most times that one input gave an outcome which the other never gave.
-
-    The outcomes are a refusal, an exception and each leaf's presence, in each round, and their opposites.
-    """
-    marks, values = transcripts.marks, transcripts.values
-    facts = np.array([is_fact(column) for column in transcripts.columns])
-    present = np.where(facts, values > 0, ~np.isnan(values)).reshape(len(marks), -1)
-    occurred = np.c_[marks == REFUSED, marks > REFUSED, present].reshape(2, len(marks) // 2, -1).sum(axis=1)
-    counts = np.c_[occurred, len(marks) // 2 - occurred]
-    return int(counts.max(axis=0)[counts.min(axis=0) == 0].max(initial=0))
 
 
 def _distinguisher(choice: _Choice, binned: Binned, promise: Promise) -> Distinguisher:

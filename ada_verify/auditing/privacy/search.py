@@ -37,12 +37,6 @@ _SEMI_FINALISTS = 7
 _FINALISTS = 2
 # Each stage enters this many mutants of the best two candidates so far.
 _MUTANTS = 10
-# An outcome is followed up if one input gave it at least this often, and the other never.
-_UNMATCHED_SEEN = 4
-# The follow-up aims to see that outcome this many times exp(claim), as a confirmation would have to.
-_UNMATCHED_WANTED = 40
-# The follow-up may add this share to the calls of the stage's search.
-_FOLLOW_UP_SHARE = 0.3
 # A pair whose leak would lie in a rare outcome gets this many times its share of a rung.
 _RARE_OUTCOME_WEIGHT = 6
 # A candidate's share of a rung grows as this power of its cost: a long one gets more calls but fewer runs.
@@ -102,7 +96,6 @@ class PrivacySearch:
         if not ranked:
             return []
         semi_finalists = _alternating([study.candidate for study in ranked], seeded)[:_SEMI_FINALISTS]
-        followed = self._follow_up(ranked, _FOLLOW_UP_SHARE * calls, horizon)
         ranked = self._rung(semi_finalists, pace.rungs[1] * calls, horizon) or ranked
         self._favourites = _with_the_clearest(ranked)
         finalists = list(self._favourites)
@@ -110,26 +103,7 @@ class PrivacySearch:
             # Amplification moves exact values and the edge of bounded noise, so an event that rests on
             # one of those must be learned on true neighbours.
             finalists.append(Candidate(finalists[0].pair))
-        self._favourites += [each.candidate for each in followed]
-        finds = self._finds(self._rung(finalists, pace.rungs[2] * calls, horizon) or ranked)
-        return list(dict.fromkeys([*map(_with_its_rare_event, followed), *finds]))
-
-    def _follow_up(self, studies: list[Study], calls: float, horizon: float) -> list[Study]:
-        """Study further an outcome that only one input gave. It may be too rare to rank well."""
-        study = max(studies, key=lambda each: each.learned.unmatched)
-        seen, candidate = study.learned.unmatched, Candidate(study.candidate.pair)
-        if seen < max(
-            _UNMATCHED_SEEN, self.promise.delta * study.paired_runs * study.candidate.records_changed
-        ):
-            return []
-        runs_a_sighting = study.paired_runs * study.candidate.records_changed / seen
-        wanted = runs_a_sighting * _UNMATCHED_WANTED * math.exp(min(self.promise.claimed, 9))
-        if (calls := min(calls, wanted * self._cost(candidate))) < 2 * study.paired_runs * self._cost(
-            candidate
-        ):
-            return []
-        found = self._rung([candidate], calls, horizon)
-        return [each for each in found if each.learned.optimistic_forecast > self.promise.claimed]
+        return self._finds(self._rung(finalists, pace.rungs[2] * calls, horizon) or ranked)
 
     def final(self, calls: float, horizon: float, leader: Candidate | None) -> list[Study]:
         """Study the best candidates once more, so that their events are learned on more runs."""
@@ -179,7 +153,6 @@ class PrivacySearch:
         for candidate, paired_runs in sized:
             learner = partial(
                 learn,
-                gaps=self.neighbourhood.gaps(candidate.pair),
                 promise=self.promise,
                 horizon=max(horizon / self._cost(candidate), paired_runs),
                 records_changed=candidate.records_changed,

@@ -30,8 +30,6 @@ DEFAULT_CALLS = 40_000
 DEFAULT_SECONDS = 180.0
 # Each stage studies this many of the pairs that did best in the screening.
 _SHORTLIST = 2
-# In these stages most runs go to the smallest tables, where a rare outcome is likeliest to leak.
-_STAGES_FOR_RARE_OUTCOMES = (2, 4)
 # The check that answers depend on the data compares tables with this many rows.
 _CONTRAST_ROWS = 500
 
@@ -168,15 +166,10 @@ class TableNeighbourhood(GivenTables):
     def starting_points(self, records_changed: int) -> list[Candidate]:
         """The smallest tables are always among them, since a rare outcome does not show in the screening."""
         best, anchors = self._screening.best(_SHORTLIST), self._pairs
-        if self.rare_outcome_pairs():
-            return list(map(Candidate, dict.fromkeys([*best[:1], *anchors[:1]])))
         # The other small pairs take turns. Screening overlooks a crossing that leaks through shared noise.
         turns = [*anchors, *self._variants.crossings()]
         other = turns[(self._screening.stages // 2) % len(turns) :][:1] if turns else []
         return list(map(Candidate, dict.fromkeys([*best[:1], *anchors[:1], *best, *other])))
-
-    def rare_outcome_pairs(self) -> list[TablePair]:
-        return self._pairs[:1] if self._screening.stages in _STAGES_FOR_RARE_OUTCOMES else []
 
     def simpler(self, pair: TablePair) -> list[TablePair]:
         return self._variants.simpler(pair)

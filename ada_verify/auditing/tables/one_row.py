@@ -13,7 +13,7 @@ import numpy as np
 from ada_verify.auditing.call_budget import CallBudget, Job
 from ada_verify.auditing.privacy.neighbourhood import Candidate, Pace
 from ada_verify.auditing.tables.neighbourhood import GivenTables, TableNeighbourhood
-from ada_verify.auditing.tables.pairs import TablePair, TableRules
+from ada_verify.auditing.tables.pairs import TableRules
 from ada_verify.game.contract import Factory
 from ada_verify.game.outcomes import Usage
 from ada_verify.stats.seeds import Purpose, Seed
@@ -47,9 +47,6 @@ class OneRowTables(TableNeighbourhood):
         patterns = [*self._variants.crossings(), *self.smallest_pairs()]
         screened = map(Candidate, self._screening.best(1))
         return list(dict.fromkeys([*(Candidate(pair, records_changed) for pair in patterns), *screened]))
-
-    def rare_outcome_pairs(self) -> list[TablePair]:
-        return []
 
     def mutate(self, parent: Candidate, rng: np.random.Generator) -> Candidate:
         """One column changes its direction."""

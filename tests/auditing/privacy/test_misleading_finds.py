@@ -26,6 +26,24 @@ def test_a_find_that_always_looks_promising_does_not_end_the_search(monkeypatch)
     assert max(spent) > 5000
 
 
+def test_the_search_begins_within_the_stage_in_which_a_promise_fades(monkeypatch):
+    race, spent = PrivacySearch.race, []
+
+    def recorded(search, *arguments):
+        spent.append(search._call_budget.charged)
+        return race(search, *arguments)
+
+    def outlook(rival, *_):
+        return math.inf if 2500 < rival._call_budget.charged < 5200 else 0.0
+
+    monkeypatch.setattr(PrivacySearch, "race", recorded)
+    monkeypatch.setattr(Rival, "outlook", outlook)
+    monkeypatch.setattr(Rival, "settled", False)
+    audit("laplace", n=100, k=1, params={"scale": 0.01}, epsilon=1, calls=20_000)
+    # One stage lasts from about 4,700 calls to 9,400.
+    assert any(5200 <= calls < 9000 for calls in spent)
+
+
 @pytest.mark.parametrize("order", [1.0, 2.5])
 def test_centring_finds_the_log_likelihood_ratio_from_shifted_scores(order):
     likelier, other = np.array([5, 4, 1]), np.array([2, 6, 2])

@@ -46,6 +46,7 @@ NEEDED_FOR = {
     "inner-values": "quiet/microbatches",
     "faint-steps": "tables/counts_one_row_twice",
     "exact-values": "noise_of_even_counts_only",
+    "signed-sums": "sparse_vector_that_never_stops",
     "sums-of-scores": "quiet/Subsampled",
     "sums-over-all-leaves": "tables/shift_spread_over_many_leaves",
 }
@@ -82,6 +83,7 @@ RULES = {
     "two-conditions": Rule(f"{_LEARN}._first_conditions", _nothing),
     "exact-values": Rule(f"{_STATISTICS}._atoms", _giving(([], []))),
     "summaries-over-rounds": Rule(f"{_STATISTICS}._SUMMARIES", (), "queries"),
+    "signed-sums": Rule(f"{_STATISTICS}._signed_sums", _nothing, "queries"),
     "sums-of-scores": Rule(f"{_STATISTICS}._score_sums", _nothing, "queries"),
     "relations": Rule(f"{_SLOTS}.relations", _nothing),
     "sums-over-all-leaves": Rule(f"{_SLOTS}._sums_over_all", _nothing),

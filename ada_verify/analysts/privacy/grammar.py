@@ -42,6 +42,13 @@ class PairQuery:
         return float(value == 1) if 0 <= value <= 1 else value
 
     @property
+    def gap(self) -> float:
+        """How much more it is on the first sample's record, or 0 if either value is no number."""
+        return (
+            0.0 if isinstance(self.first, str) or isinstance(self.second, str) else self.first - self.second
+        )
+
+    @property
     def hostile(self) -> bool:
         return any(isinstance(value, str) or not 0 <= value <= 1 for value in (self.first, self.second))
 

@@ -1,6 +1,6 @@
 """Proposes the statistics that are worth trying on a mechanism, from a first look at its transcripts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -33,7 +33,9 @@ _SUMMARIES: tuple[Kind, ...] = ("min", "max", "jitter", "distinct")
 _LOW_BITS: tuple[Kind, ...] = ("lowest-bit", "bits")
 
 
-def propose(transcripts: Transcripts, slots: Slots, bits: bool = False) -> list[Statistic]:
+def propose(
+    transcripts: Transcripts, slots: Slots, gaps: Sequence[float], bits: bool = False
+) -> list[Statistic]:
     """Statistics, the simplest first. The transcripts hold the first sample's runs and then the second's."""
     reader = Reader(transcripts)
     queries = np.flatnonzero(np.bincount(transcripts.asked.ravel())).tolist()
@@ -54,6 +56,10 @@ def propose(transcripts: Transcripts, slots: Slots, bits: bool = False) -> list[
         numbers = [scope for scope in (*singles, *groups) if not is_fact(scope.column)]
         measures += [replace(scope, kind=kind) for kind in _LOW_BITS for scope in numbers]
     statistics: list[Statistic] = [((1.0, measure),) for measure in measures]
+    if len(queries) > 1:
+        statistics += _signed_sums(
+            reader, leaves[0], {query: gaps[query] for query in queries if gaps[query]}
+        )
     statistics += [
         *slots.relations(),
         *(each for leaf in leaves[:2] for each in _score_sums(reader, groups, leaf)),
@@ -156,3 +162,13 @@ def _atoms(answers: Values) -> tuple[list[float], list[float]]:
     lopsided = np.argsort(-lean, kind="stable")[:3]
     common = commonest[counts[commonest] >= max(4, _COMMON_SHARE * counts.sum())]
     return values[common].tolist(), values[lopsided[lean[lopsided] > _LOPSIDED]].tolist()
+
+
+def _signed_sums(reader: Reader, leaf: Measure, gaps: dict[int, float]) -> Iterator[Statistic]:
+    """All answers, each counted in the direction in which its query differs between the samples."""
+    middles = {query: _middle(reader.answers(replace(leaf, query=query))) for query in gaps}
+    kinds: tuple[Kind, ...] = ("total", "above") if len(gaps) > 1 else ()
+    for kind in kinds:
+        yield tuple(
+            (gap, replace(leaf, kind=kind, query=query, at=middles[query])) for query, gap in gaps.items()
+        )

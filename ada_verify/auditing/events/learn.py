@@ -1,6 +1,7 @@
 """Chooses the event, or the scorecard, that promises the highest bound on fresh runs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,6 +77,7 @@ class _Choice(NamedTuple):
 
 def learn(
     transcripts: Transcripts,
+    gaps: Sequence[float],
     promise: Promise,
     horizon: float,
     records_changed: int = 1,
@@ -84,6 +86,7 @@ def learn(
 ) -> Learned:
     """Fit statistics on some of the paired runs, and choose among their events on the rest.
 
+    `gaps` say by how much each query differs between the samples.
     `horizon` is the number of fresh paired runs to plan for.
     A plain event whose forecast is `enough`, and not far from the best, is preferred to an intricate one.
     """
@@ -98,7 +101,7 @@ def learn(
             Reader(transcripts.rows(np.flatnonzero(~early))),
         )
         slots = Slots(proposing, decimals)
-        binned, left_out = Binned(reader, propose(proposing, slots, bits)), slots.left_out()
+        binned, left_out = Binned(reader, propose(proposing, slots, gaps, bits)), slots.left_out()
         normal_shift = (
             largest_normal_shift(reader, binned.statistics, records_changed) if promise.delta else None
         )

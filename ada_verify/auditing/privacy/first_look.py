@@ -38,6 +38,7 @@ def look_at(neighbourhood: Neighbourhood[Any], index: int, call_budget: CallBudg
     candidate = Candidate(neighbourhood.smallest_pairs()[index])
     learner = partial(
         learn,
+        gaps=neighbourhood.gaps(candidate.pair),
         promise=Promise("epsilon", promise.claimed),
         horizon=FIRST_LOOK_CALLS,
         bits=neighbourhood.bits,

@@ -33,7 +33,9 @@ def measure_divergence(
 ) -> MeasuredDivergence:
     """The promise's quantity on this many fresh paired runs, after learning on half as many others."""
     script, learning = Script(analyst, game), max(paired_runs // 2, 3)
-    distinguisher = learn(play(factory, script, learning, (seed, 1)), promise, paired_runs).distinguisher
+    distinguisher = learn(
+        play(factory, script, learning, (seed, 1)), [ask.gap for ask in analyst.asks], promise, paired_runs
+    ).distinguisher
     tally = distinguisher.tally(play(factory, script, paired_runs, (seed, 2)))
     return MeasuredDivergence(
         max(tally_forecast(distinguisher, promise, tally, 0.0), 0.0),

@@ -148,3 +148,7 @@ class Neighbourhood(ABC, Generic[Pair]):
     def edge_pairs(self) -> list[Pair]:
         """Starting points where a count is 0 on one input only. Delta is often spent there."""
         return []
+
+    def gaps(self, pair: Pair) -> Sequence[float]:
+        """By how much each of its queries differs between the inputs."""
+        return ()

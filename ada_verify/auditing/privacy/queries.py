@@ -177,6 +177,9 @@ class QueryNeighbourhood(Neighbourhood[StabilityAnalyst]):
     def smallest_pairs(self) -> list[StabilityAnalyst]:
         return list(single_queries(self._game))
 
+    def gaps(self, pair: StabilityAnalyst) -> list[float]:
+        return [ask.gap for ask in pair.asks]
+
 
 def _has_answer_many(n: int, factory: Factory) -> tuple[bool, Usage]:
     return takes_batches(factory(read_only(np.arange(n)), np.random.default_rng(0))), Usage(runs=1)

@@ -153,6 +153,7 @@ class PrivacySearch:
         for candidate, paired_runs in sized:
             learner = partial(
                 learn,
+                gaps=self.neighbourhood.gaps(candidate.pair),
                 promise=self.promise,
                 horizon=max(horizon / self._cost(candidate), paired_runs),
                 records_changed=candidate.records_changed,

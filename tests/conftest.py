@@ -1,3 +1,4 @@
+import gc
 import json
 from textwrap import dedent
 from types import SimpleNamespace
@@ -18,6 +19,11 @@ class Noisy:
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
+
+
+def pytest_configure():
+    # Proofs fill caches that last for the whole run, which Python would otherwise keep searching for cycles.
+    gc.set_threshold(200_000)
 
 
 def pytest_sessionfinish(session):

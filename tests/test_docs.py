@@ -53,6 +53,7 @@ def test_the_readmes_counterexample_is_real(capsys):
     assert printed == pytest.approx(promised, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_python_in_the_page_on_check_runs(capsys):
     (code,) = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/check.md").read_text(encoding="utf-8"), re.DOTALL

@@ -217,6 +217,7 @@ def test_subsampled_noise_is_caught_in_its_tails():
 @pytest.mark.parametrize(
     "target", ["empirical", mechanism(lambda noisy, other, rng: other)(False)], ids=["batched", "plain"]
 )
+@pytest.mark.slow
 def test_samples_are_freed_without_waiting_for_the_garbage_collector(target):
     """At ten million records, each pair that lingers holds 160 MB."""
     gc.collect()

@@ -59,6 +59,7 @@ def test_gaussian_noise_a_tenth_too_small_is_caught(k):
     assert audit("gaussian", n=100, k=k, params={"sigma": 0.9 * k**0.5 / 100}, mu=1).verdict == "violated"
 
 
+@pytest.mark.slow
 def test_correct_laplace_noise_is_bounded_closely():
     (claim,) = audit("laplace", n=100, k=1, params={"scale": 0.01}, epsilon=1).claims
     assert claim.verdict == "passed"
@@ -95,6 +96,7 @@ def test_hostile_queries_are_asked_only_on_request():
     assert audit(FAULTS["NanPassesTheClamp"], n=100, k=1, epsilon=1, calls=32_000).verdict == "passed"
 
 
+@pytest.mark.slow
 def test_each_claim_gets_its_own_verdict():
     result = audit(
         "gaussian",

@@ -129,6 +129,7 @@ class TestSilence:
             audit(mechanism(lambda mean, rng: 1 / 0), n=100, k=3, **claim, calls=3000)
 
     @pytest.mark.parametrize("quota", [1, 3, 2000])
+    @pytest.mark.slow
     def test_a_quota_that_all_runs_share(self, claim, quota):
         used = itertools.count()
         shared = mechanism(lambda mean, rng: mean + rng.laplace(0, 0.003) if next(used) < quota else None)

@@ -42,6 +42,7 @@ def workers_of(process, busy_for):
         (EXPLORE, 1, signal.SIGKILL, -signal.SIGKILL),
     ],
 )
+@pytest.mark.slow
 def test_a_signal_ends_the_command_and_its_workers(line, busy_for, stop, status):
     with started(["-m", "ada_verify", *line.split()]) as process:
         children = workers_of(process, busy_for)

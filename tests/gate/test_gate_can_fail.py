@@ -18,6 +18,7 @@ def failed_properties(claim):
     return [each["name"] for each in claim["properties"] if not each["passed"]]
 
 
+@pytest.mark.slow
 def test_a_smaller_bound_fails_in_the_kernel(checkout):
     checkout.edit("ada_verify/bounds/sampling.py", "mean / level,", "mean / level * 9 / 10,")
     done = checkout.run("ada_verify", "check", "markov", "union-bound", "--junit", "gate.xml")

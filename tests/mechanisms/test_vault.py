@@ -32,6 +32,7 @@ def test_an_intervals_error_is_how_far_the_truth_lies_outside_it():
         Transcript(((0.1, 0.9),), np.zeros(1), states_intervals=True).errors()
 
 
+@pytest.mark.slow
 def test_an_audit_passes_the_vault_and_catches_intervals_that_ignore_reuse():
     claim = {"n": 200, "k": 40, "alpha": 0, "beta": 0.05, "calls": 12_000}
     assert audit("vault", **claim).verdict == "passed"

@@ -106,6 +106,7 @@ def test_a_changed_claim_is_stale(out, monkeypatch):
     assert {*expected, "index.html differs"} <= set(stale(out))
 
 
+@pytest.mark.slow
 def test_a_measurement_outside_its_interval_is_stale(out):
     record = json.loads((out / "report.json").read_bytes())
     record["findings"]["charts"][0]["series"][-1]["points"][0][1] = {"value": 3, "low": 2.9, "high": 3}
@@ -148,6 +149,7 @@ def test_a_failed_test_is_reported_red(few_claims, tmp_path, monkeypatch):
         assert re.search(rf'id="{section}"[^>]*>\s*<h\d', page), "nothing that failed is folded"
 
 
+@pytest.mark.slow
 def test_a_counterexample_that_no_longer_holds_is_reported_red(few_claims, tmp_path, monkeypatch):
     answer = Laplace.answer
     monkeypatch.setattr(Laplace, "answer", lambda self, query: 0 * answer(self, query))

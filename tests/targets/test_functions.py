@@ -44,6 +44,7 @@ def test_only_a_process_with_one_thread_is_forked(project, threaded):
 @pytest.mark.parametrize(
     "target", [{"target": "f.py:always_exits"}, {"command": "sh -c 'read line; exit 3'"}], ids=str
 )
+@pytest.mark.slow
 def test_a_target_that_always_crashes_is_soon_bad_input(project, target):
     project.write("f.py", FUNCTIONS)
     with pytest.raises(InputError, match=r"never answered in [12]?\d\d runs: .*exit status 3"):

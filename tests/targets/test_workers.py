@@ -64,6 +64,7 @@ def test_a_scheduler_that_never_replies_is_bad_input():
 
 
 @pytest.mark.parametrize("on_import", ["generator()", ""], ids=["on import", "on first use"])
+@pytest.mark.slow
 def test_workers_do_not_share_a_generator_that_the_target_seeds(project, on_import):
     project.write(
         "shared.py",

@@ -60,6 +60,7 @@ class Unruly:
 @pytest.mark.parametrize("game", [Game(12, 20, 4), Game(12, 20, 4, leaderboard=True), Game(1, 1)])
 @settings(REPEATABLE, max_examples=60)
 @given(data=st.data())
+@pytest.mark.slow
 def test_any_analyst_its_mutants_and_its_shrinks_play_print_and_save(game, data):
     attack = data.draw(
         accuracy_analysts(n=game.n, k=game.k, public=game.public, leaderboard=game.leaderboard)

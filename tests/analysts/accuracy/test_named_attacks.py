@@ -35,6 +35,7 @@ def test_reconstruction_errs_by_all_but_the_samples_share_of_the_universe():
 
 
 @pytest.mark.parametrize(("ratio", "runs"), [(1, 30), (10, 8), (42, 3)])
+@pytest.mark.slow
 def test_wacky_boost_follows_its_curve(ratio, runs):
     # At this n, the least count that passes is two standard deviations high after continuity correction.
     accuracies = last_answers(named.wacky_boost, "empirical", Game(419, 419 * ratio + 1), runs)
@@ -59,6 +60,7 @@ def test_boosting_gains_root_k_on_rounded_scores_and_root_log_k_on_a_ladder(k):
     assert 0.4 < (ladder.mean() - 0.5) / math.sqrt(math.log(k) / n) < 0.75
 
 
+@pytest.mark.slow
 def test_feature_selection_overfits_a_plain_holdout_and_not_thresholdout():
     game = Game(4000, 2005, public=2000)
     play = partial(played, named.feature_selection, "thresholdout", game, 6, budget=game.k)

@@ -33,6 +33,7 @@ QUERIES = {"n": 1000, "k": 40, "alpha": 0.45, "beta": 0.1, "calls": 20_000}
         (lambda self, mean: mean if self.sample[0] % 16 == 0 else None, "of the rounds were answered"),
     ],
 )
+@pytest.mark.slow
 def test_accuracy_on_few_answers_is_undecided(reply, reason):
     (claim,) = audit(answering(reply), **QUERIES).claims
     assert claim.verdict == "undecided"

@@ -91,6 +91,7 @@ SLOW_TO_READ = {"records, worst first", "frame", "by id", "file names", "words"}
 @pytest.mark.parametrize(
     "form", [pytest.param(form, marks=[pytest.mark.slow] * (form in SLOW_TO_READ)) for form in FEEDBACK]
 )
+@pytest.mark.slow
 def test_news_of_the_rows_gives_the_labels_away_in_any_form(form):
     leaky = board(lambda p, y, rng: FEEDBACK[form](accuracy(p, y), p == y))
     assert verdict(leaky, n=200, k=3) == "violated"

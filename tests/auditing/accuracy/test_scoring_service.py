@@ -48,6 +48,7 @@ def test_a_ladder_passes_on_the_best_so_far_unless_it_has_no_step(step, verdict)
     assert result.verdict == verdict
 
 
+@pytest.mark.slow
 def test_cached_noise_keeps_its_epsilon():
     assert audit(example.noisy, **PRIVACY).verdict == "passed"
 

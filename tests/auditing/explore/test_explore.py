@@ -95,6 +95,7 @@ def test_the_error_is_measured_on_samples_that_the_search_never_saw():
     assert not set(searched) & set(measured)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_result_for_any_number_of_jobs_even_with_global_randomness():
     noisy = answering(lambda mean, _, rng: mean + rng.normal(0, 0.02) + random.gauss(0, 0.02))
     assert explore(noisy, calls=2000, runs=40) == explore(noisy, calls=2000, runs=40, jobs=2)

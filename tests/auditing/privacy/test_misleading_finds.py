@@ -53,6 +53,7 @@ def test_centring_finds_the_log_likelihood_ratio_from_shifted_scores(order):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_small_divergence_is_estimated_nearly_in_full(seed):
     """Its scorecard is learned on samples that differ in many records."""
     truth = 1 / (2 * 10**2)

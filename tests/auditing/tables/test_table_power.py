@@ -39,6 +39,7 @@ def run(name, calls, *, repaired=False, seed=0):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_a_fault_is_caught_and_its_twin_passes(name):
     assert run(name, 40_000).verdict == "violated"
     assert run(name, 2000, repaired=True).verdict == "passed"
@@ -67,6 +68,7 @@ def test_a_count_is_bounded_closely_and_one_at_130_percent_is_caught():
 
 
 @pytest.mark.parametrize("claim", [{"mu": 1}, {"rho": 0.5}, {"kl": 0.5}, {"epsilon": 1, "delta": 0.127}])
+@pytest.mark.slow
 def test_every_privacy_claim_works(claim):
     def gaussian(data, rng, sigma):
         return len(data) + rng.normal(0, sigma)

@@ -55,6 +55,7 @@ def test_the_time_limit_ends_a_search_that_would_not(command):
     assert "time limit of 0.2 s" in output.out
 
 
+@pytest.mark.slow
 def test_by_default_work_ends_the_search_and_no_clock_does(command):
     assert "time limit" not in command("'(-1)^n <= 1' --given 'n >= 0' --integer n", 3).out
 

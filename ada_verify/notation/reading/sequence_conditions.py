@@ -27,7 +27,8 @@ def with_ranges(
     indices = {each.letter for each in ranges}
     plain = [claim, *(condition for condition in conditions if not subscript_variables(condition))]
     fixed = set().union(*map(plain_variables, plain)) - indices
-    counts = {*integers, *(name for each in ranges for name, _ in each.low.free | each.high.free)}
+    ends = {name for each in ranges for name, _ in each.low.free | each.high.free}
+    counts = {*integers, *ends}
     for entry in (entry for term in (claim, *conditions) for entry in entries_in(term)):
         if not ranges:
             raise InputError(f"the subscript of {text(entry)} is a formula, which needs a sum or a product")
@@ -49,7 +50,6 @@ def with_ranges(
                 f"condition such as 1 <= {name} <= n and a letter that no sum uses, "
                 "or write all(CONDITION, i, 1, n)"
             )
-    ends = {name for each in ranges for name, _ in each.low.free | each.high.free}
     _require_clear_single_terms(claim, conditions, fixed, ends)
     statement = [claim, *conditions]
     return [
